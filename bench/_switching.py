@@ -11,8 +11,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from plugins.module_utils.benchmark.perf import Perf
-from plugins.module_utils.benchmark.telemetry import SOURCES, parse_tick
+from plugins.module_utils.instruments.perf import Perf
+from plugins.module_utils.instruments.telemetry import SOURCES, parse_tick
 
 SETTLE, PHASE = 0.03, 0.15  # seconds
 

@@ -18,7 +18,7 @@ from typing import Any
 
 from plugins.module_utils.mysql.layout import PASSWORD_FILE
 from plugins.module_utils.suites.fio_command import report
-from plugins.plugin_utils.services.load import result
+from plugins.plugin_utils.contract.load import result
 from plugins.plugin_utils.stats.robust import estimate
 from plugins.plugin_utils.suites.sysbench.suite import LOGIN
 from testlab import engine

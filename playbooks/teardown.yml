@@ -9,9 +9,9 @@
   vars:
     ansible_pipelining: true
   tasks:
-    - name: Undo the benchmark, mysql, nginx and storage roles
+    - name: Undo the benchmark role, every service and the storage role
       ansible.builtin.import_role:
         name: benchlab.poc.lab
       vars:
         __lab_intent: undo
-        __lab_roles: [benchmark, mysql, nginx, storage]
+        __lab_roles: [benchmark, services, storage]

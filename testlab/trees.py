@@ -22,7 +22,7 @@ MACHINE = [
     *("linux-image-amd64", "grub-pc", "initramfs-tools", "busybox-static", "udev"),
     *("irqbalance", "cryptsetup-bin", "nvme-cli", "dmidecode", "pciutils"),
 ]
-PACKAGES = {"full": BASE + TOOLS, "bare": BASE, "guest": BASE + TOOLS + MACHINE}
+PACKAGES = {"full": [*BASE, *TOOLS, "iperf3"], "bare": BASE, "guest": BASE + TOOLS + MACHINE}
 
 # Unpacking is most of a build, and no test reads manuals or drives a graphics card.
 UNUSED_MODULES = [

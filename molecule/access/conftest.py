@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from plugins.plugin_utils.bundle import debian
-from plugins.plugin_utils.bundle.target import Target
+from plugins.plugin_utils.supply import debian
+from plugins.plugin_utils.supply.platforms import Platform
 
 INSTALL = """set -e; mkdir /srv/added; tar -xC /srv/added; export DEBIAN_FRONTEND=noninteractive
 echo 'deb [trusted=yes] file:/srv/added ./' > /etc/apt/sources.list.d/added.list
@@ -19,7 +19,7 @@ def install(tmp_path_factory):
 
     def add(lab, *names):
         folder = tmp_path_factory.mktemp("packages")
-        target = Target("debian", "12", Target.control_node()[0].architecture)
+        target = Platform("debian", "12", Platform.control_node()[0].architecture)
         debian.gather(target, debian.own_repositories(target), [(names, {})], folder)
         packed = subprocess.run(["tar", "-cC", folder, "."], capture_output=True, check=True).stdout
         done = subprocess.run(

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ..plugin_utils.bundle.archives import Archive
-from ..plugin_utils.bundle.sending import SendingAction
+from ..plugin_utils.actions.base import LabAction
+from ..plugin_utils.supply.archives import Archive
 
 
-class ActionModule(SendingAction):
+class ActionModule(LabAction):
     OPTIONS: ClassVar[dict[str, dict[str, Any]]] = {
         "name": {"type": "str", "required": True},
         "archive": {"type": "dict"},

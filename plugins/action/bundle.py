@@ -4,15 +4,24 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..plugin_utils.actions.base import LabAction
 from ..plugin_utils.bundle.contents import contents
 from ..plugin_utils.bundle.gather import Order
-from ..plugin_utils.bundle.supply import Pins
-from ..plugin_utils.core.action import LabAction
 from ..plugin_utils.core.errors import LabError
 from ..plugin_utils.core.variables import Variables, misspelt
 from ..plugin_utils.lock.file import locked_entry
+from ..plugin_utils.supply.packages import Pins
 
-OF_EACH_HOST = ("benchmark_build", "benchmark_sources", "mysql_archives", "lock_file", "lock_entry", "lab_lock_except")
+OF_EACH_HOST = (
+    "benchmark_plan",
+    "benchmark_experiment",
+    "benchmark_build",
+    "benchmark_sources",
+    "mysql_archives",
+    "lock_file",
+    "lock_entry",
+    "lab_lock_except",
+)
 
 
 class ActionModule(LabAction):

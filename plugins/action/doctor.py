@@ -7,12 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..plugin_utils.benchmark.folder import file_name
+from ..plugin_utils.actions.record import RecordAction, store
 from ..plugin_utils.core import forms
 from ..plugin_utils.core.errors import LabError
 from ..plugin_utils.doctor.text import diagnosis
-from ..plugin_utils.record.action import RecordAction
-from ..plugin_utils.record.output import store
+from ..plugin_utils.run.folder import file_name
 
 
 class ActionModule(RecordAction):

@@ -6,16 +6,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, ClassVar
 
+from ..plugin_utils.actions.record import LockAction, store
 from ..plugin_utils.core import forms
+from ..plugin_utils.core.documents import decode
 from ..plugin_utils.core.errors import LabError
 from ..plugin_utils.core.fields import Fields
-from ..plugin_utils.core.verdict import faults
+from ..plugin_utils.core.readback import faults
 from ..plugin_utils.lock.accepted import read_accepted
-from ..plugin_utils.lock.action import LockAction
-from ..plugin_utils.lock.entry import Entry
+from ..plugin_utils.lock.entry import LockEntry
 from ..plugin_utils.lock.file import lock_path, name_of_entry, read_lock, render
 from ..plugin_utils.lock.gathering import gather
-from ..plugin_utils.record.output import store
 
 NOT_AS_DECLARED = "Only a host in its declared state can be locked. Run provision first."
 
@@ -47,7 +47,7 @@ class ActionModule(LockAction):
             raise LabError(f"The hosts name several locks: {', '.join(paths)}. Lock one lab at a time, with --limit.")
         path = Path(paths[0])
         entries = gather(
-            {host: (answer["name"], Entry(**answer["entry"])) for host, answer in answers.items()},
+            {host: (answer["name"], LockEntry(**answer["entry"])) for host, answer in answers.items()},
             {host: answer["accepted"] for host, answer in answers.items()},
         )
         before, after = self.replaceable(path, entries), render(entries)
@@ -64,7 +64,7 @@ class ActionModule(LockAction):
             raise LabError(f"No lock was written, because {', '.join(lost)} failed above.")
         return answers
 
-    def replaceable(self, path: Path, entries: dict[str, Entry]) -> str:
+    def replaceable(self, path: Path, entries: dict[str, LockEntry]) -> str:
         """The present text of the file, which must be a lock that loses no entry to --limit."""
         if not path.exists() or (path.is_file() and not path.stat().st_size):
             return ""
@@ -79,4 +79,4 @@ class ActionModule(LockAction):
         }
         if lost := sorted(in_lab & old.entries.keys() - entries.keys()):
             raise LabError(f"{path} would lose the entry {', '.join(lost)}. Include a host of it in --limit.")
-        return path.read_bytes().decode("utf-8", "replace")
+        return decode(path.read_bytes())

@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, ClassVar
 
-from ..plugin_utils.bundle.manifest import APT_INDEX, Bundle
-from ..plugin_utils.bundle.sending import SendingAction
+from ..plugin_utils.actions.base import LabAction
 from ..plugin_utils.core.errors import each
+from ..plugin_utils.supply.manifest import APT_INDEX, Bundle
 
 
-class ActionModule(SendingAction):
+class ActionModule(LabAction):
     OPTIONS: ClassVar[dict[str, dict[str, Any]]] = {
         "names": {"type": "list", "elements": "str", "required": True},
         "versions": {"type": "dict", "default": {}},
@@ -28,10 +28,10 @@ class ActionModule(SendingAction):
         bundle, platform = Bundle.read(folder.parent), folder.name
         files, index = bundle.under(platform), f"{platform}/{APT_INDEX}"
         if index in files:
-            trial = self.simulate(wanted, self.send_files(bundle, [index]))
+            simulated = self.simulate(wanted, self.send_files(bundle, [index]))
             if self._task.check_mode:
-                return trial
-            files = [index, *bundle.package_files(platform, trial["brought"])]
+                return simulated
+            files = [index, *bundle.package_files(platform, simulated["brought"])]
         return self.call("packages", **wanted, repository=self.send_files(bundle, files))
 
     def simulate(self, wanted: dict[str, Any], repository: str) -> dict[str, Any]:

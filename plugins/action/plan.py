@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ..plugin_utils.bundle.supply import Pins, Supply, declared_bundle
+from ..plugin_utils.actions.host import HostAction
 from ..plugin_utils.core.errors import LabError
-from ..plugin_utils.core.steps import Step, check_progress
-from ..plugin_utils.host_action import HostAction
+from ..plugin_utils.core.services import declared_services
+from ..plugin_utils.core.steps import RoleStep, check_progress
 from ..plugin_utils.lab import ROLE_NAMES, Inspection
 from ..plugin_utils.lock.file import locked_entry
+from ..plugin_utils.supply.packages import Pins, Supply, declared_bundle
 
 
 class ActionModule(HostAction):
     OPTIONS: ClassVar[dict[str, dict[str, Any]]] = {
-        "roles": {"type": "list", "elements": "str", "choices": ROLE_NAMES},
+        "roles": {"type": "list", "elements": "str", "choices": (*ROLE_NAMES, "services")},
         "intent": {"type": "str", "choices": ("apply", "undo", "inspect"), "default": "apply"},
         "variant": {"type": "dict", "default": {}},
         "run": {"type": "str"},
@@ -23,9 +24,10 @@ class ActionModule(HostAction):
     }
 
     def perform(self, options: dict[str, Any]) -> dict[str, Any]:
-        intent, done, roles = options["intent"], options["done"], options["roles"] or ROLE_NAMES
+        named = [role for it in options["roles"] or () for role in (declared_services() if it == "services" else [it])]
+        intent, done, roles = options["intent"], options["done"], named or ROLE_NAMES
         self.check_spelling()
-        desired = self.desired(options["variant"], needs=options["roles"] or ())
+        desired = self.desired(options["variant"], needs=named)
         supply = self.supply() if intent == "apply" else None
         request = self.request(desired, options["record"])
         request["packages"] = sorted({*request["packages"], *(supply.pins.versions if supply else ())})
@@ -34,7 +36,7 @@ class ActionModule(HostAction):
             self.check_may_change(host, options["run"])
         inspection = desired.undo(host, roles) if intent == "undo" else desired.plan(host, roles)
         if supply:
-            whole = not (options["roles"] or options["run"])  # a role alone, or a variant, replaces no package
+            whole = not (named or options["run"])  # a role alone, or a variant, replaces no package
             inspection = inspection.supplied(supply, correct=whole)
             if whole and not done and (remark := supply.remark(host)):
                 self.say(f"{self.host}: {remark}")
@@ -59,7 +61,7 @@ class ActionModule(HostAction):
         files = "".join(diff for plan in inspection.plans.values() for diff in plan.diffs)
         return {"changed": True, "diff": {"prepared": listing + files}}
 
-    def advance(self, step: Step, done: list[dict[str, Any]], quiet: bool) -> dict[str, Any]:
+    def advance(self, step: RoleStep, done: list[dict[str, Any]], quiet: bool) -> dict[str, Any]:
         check_progress(step, done)
         if not quiet:
             self.say("\n".join(f"{self.host}: {step.role}: {action}" for action in step.actions))

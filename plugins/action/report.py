@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..plugin_utils.report.action import PublishingAction
+from ..plugin_utils.actions.publishing import PublishingAction
 
 
 class ActionModule(PublishingAction):

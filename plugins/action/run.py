@@ -11,13 +11,13 @@ from typing import Any, ClassVar
 
 from ansible import constants
 
-from ..plugin_utils.benchmark import progress, resume, run_file, schedule
-from ..plugin_utils.benchmark.desk import Desk, Run
-from ..plugin_utils.benchmark.folder import RunFolder
-from ..plugin_utils.benchmark.options import RunOptions
-from ..plugin_utils.benchmark.point import Point
+from ..plugin_utils.actions.host import HostAction
+from ..plugin_utils.contract.point import Point
 from ..plugin_utils.core.errors import LabError
-from ..plugin_utils.host_action import HostAction
+from ..plugin_utils.run import progress, run_file, schedule
+from ..plugin_utils.run.folder import RunFolder
+from ..plugin_utils.run.options import RunOptions
+from ..plugin_utils.run.state import Run, RunState
 
 LEASE_GRACE = 600  # seconds, beyond twice the longest expected silence
 NO_PLAN = "There is nothing to measure. Write a benchmark_plan, or choose a benchmark_experiment."
@@ -27,7 +27,7 @@ class ActionModule(HostAction):
     NAMES_HOST = False
     OPTIONS: ClassVar[dict[str, dict[str, Any]]] = {
         "part": {"type": "str", "choices": ("preview", "begin", "open", "close"), "required": True},
-        "desk": {"type": "str"},
+        "run_state": {"type": "str", "aliases": ["desk"]},
     }
 
     def perform(self, options: dict[str, Any]) -> dict[str, Any]:
@@ -35,8 +35,8 @@ class ActionModule(HostAction):
             return self.begin()
         if options["part"] in ("preview", "begin"):
             return self.preview()
-        desk = Desk(Path(options["desk"]))
-        return self.open(desk) if options["part"] == "open" else self.close(desk)
+        state = RunState(Path(options["run_state"]))
+        return self.open(state) if options["part"] == "open" else self.close(state)
 
     def preview(self) -> dict[str, Any]:
         steps, _clients = self._provisional()
@@ -59,42 +59,47 @@ class ActionModule(HostAction):
             folder = RunFolder(options.results / name)
             seed = random.SystemRandom().randrange(2**32) if options.seed is None else options.seed
         lease_seconds = 2 * schedule.longest_wait(steps, clients) + LEASE_GRACE
-        desk = Desk(Path(tempfile.mkdtemp(dir=constants.DEFAULT_LOCAL_TMP)))
-        desk.keep_run(Run(name, folder, seed, bool(options.resume), lease_seconds))
-        return {"desk": str(desk.path), "run": name, "folder": str(folder.path)}
+        state = RunState(Path(tempfile.mkdtemp(dir=constants.DEFAULT_LOCAL_TMP)))
+        state.keep_run(Run(name, folder, seed, bool(options.resume), lease_seconds))
+        return {"run_state": str(state.path), "desk": str(state.path), "run": name, "folder": str(folder.path)}
 
-    def open(self, desk: Desk) -> dict[str, Any]:
+    def open(self, state: RunState) -> dict[str, Any]:
         self._need_server()
-        run, invited = desk.run(), self._invited()
-        members = {name: it for name, it in desk.members(invited).items() if it.selection and not it.lost}
-        plans = {name: it.selection.points for name, it in members.items() if it.selection and it.selection.points}
-        clients = {name: list(members[name].host.clients) for name in plans}
+        run, invited = state.run(), self._invited()
+        hosts = {name: it for name, it in state.hosts(invited).items() if it.selection and not it.lost}
+        plans = {name: it.selection.points for name, it in hosts.items() if it.selection and it.selection.points}
+        clients = {name: list(hosts[name].host.clients) for name in plans}
         stored = run.folder.read_run() if run.resumed else {}
         if run.resumed:
-            changed = resume.changes(stored, members)
+            changed = run_file.changes_since(stored, hosts)
             if changed:
                 raise LabError(f'Run "{run.name}" cannot be resumed. Undo the change, or start a new run.', *changed)
             run.folder.mend()
         else:
             run.folder.create()
         run.steps = schedule.build(plans, clients, run.seed, run.folder.statuses())
-        run.legs, run.durations, run.opened = schedule.legs(run.steps), schedule.durations(run.steps), time.time()
-        for name, member in members.items():
+        run.segments, run.durations, run.opened = (
+            schedule.segments(run.steps),
+            schedule.durations(run.steps),
+            time.time(),
+        )
+        for name, host in hosts.items():
             if name not in stored.get("basis", {}):
-                run.folder.write_host(member.record)
-        run.folder.write_run(run_file.opened(stored, run, invited, members, self.variables()))
-        desk.keep_run(run)
-        left_out = {name: it.selection.skipped for name, it in members.items() if it.selection}
+                run.folder.write_host(host.record)
+        run.folder.write_run(run_file.opened(stored, run, invited, hosts, self.variables()))
+        state.keep_run(run)
+        left_out = {name: it.selection.skipped for name, it in hosts.items() if it.selection}
         self.say(f"Run {run.name}: {progress.overview(run.steps, left_out)}")
-        return {"changed": True, "legs": [asdict(leg) for leg in run.legs]}
+        segments = [asdict(segment) for segment in run.segments]
+        return {"changed": True, "segments": segments, "legs": segments}
 
-    def close(self, desk: Desk) -> dict[str, Any]:
+    def close(self, state: RunState) -> dict[str, Any]:
         """Write the run's end. What went wrong is returned, for the play to fail on once the report is written."""
-        run, invited = desk.run(), self._invited()
-        members = desk.members(invited)
+        run, invited = state.run(), self._invited()
+        hosts = state.hosts(invited)
         active = [str(host) for host in self.task_vars["ansible_play_hosts"]]
         statuses = list(run.folder.statuses().values())
-        record = run_file.closed(run.folder.read_run(), invited, active, members, statuses)
+        record = run_file.closed(run.folder.read_run(), invited, active, hosts, statuses)
         run.folder.write_run(record)
         return {"changed": True, "samples": len(statuses), "problems": run_file.problems(record, statuses)}
 

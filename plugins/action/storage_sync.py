@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import chain, repeat
 from typing import Any, ClassVar
 
-from ..plugin_utils.core.action import LabAction
+from ..plugin_utils.actions.base import LabAction
 from ..plugin_utils.storage.record import sync_text
 
 
@@ -14,6 +14,7 @@ class ActionModule(LabAction):
         "pools": {"type": "list", "elements": "str", "required": True},
         "seconds": {"type": "float", "default": 30},
     }
+    _supports_check_mode = False
 
     def perform(self, options: dict[str, Any]) -> dict[str, Any]:
         for seconds in chain([0], repeat(options["seconds"])):

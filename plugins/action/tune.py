@@ -9,9 +9,9 @@ from typing import Any, ClassVar
 
 from ansible.errors import AnsibleConnectionFailure
 
-from ..plugin_utils.core.action import LabAction
+from ..plugin_utils.actions.base import LabAction
 from ..plugin_utils.core.errors import LabError
-from ..plugin_utils.tunables.program import program
+from ..plugin_utils.tunables.files import program
 
 PAYLOAD_BYTES = 256 * 1024  # random, so that SSH cannot compress it into small packets
 RETURN_PATIENCE = 180  # seconds for the host to come back after it has rolled back
@@ -29,14 +29,14 @@ class ActionModule(LabAction):
     def perform(self, options: dict[str, Any]) -> dict[str, Any]:
         job = {**options, "program": base64.b64encode(program()).decode()}
         if options["rollback"]:
-            self.try_out(job)
+            self.guard(job)
         else:
             self.call("tune", **job)
         return {"changed": True}
 
-    def try_out(self, job: dict[str, Any]) -> None:
-        trial = {"role": job["role"], "trial": secrets.token_hex(6)}
-        status = self.ask(**{**job, **trial}, step="start").get("status")
+    def guard(self, job: dict[str, Any]) -> None:
+        change = {"role": job["role"], "change": secrets.token_hex(6)}
+        status = self.ask(**{**job, **change}, step="start").get("status")
         deadline = time.monotonic() + job["rollback"] + RETURN_PATIENCE
         while not status or status["state"] not in ("kept", "failed"):
             if time.monotonic() > deadline:
@@ -46,18 +46,18 @@ class ActionModule(LabAction):
                 )
             # Only a connection that was opened after the change proves anything.
             in_force = status is not None and status["state"] == "waiting"
-            answer = self.echo(trial)
+            answer = self.echo(change)
             status = answer.get("status", status)
             if in_force and answer and answer["status"]["state"] == "waiting":
-                status = self.ask(**trial, step="keep").get("status", status)
+                status = self.ask(**change, step="keep").get("status", status)
         if status["state"] == "failed":
             raise LabError(status["message"])
 
-    def echo(self, trial: dict[str, str]) -> dict[str, Any]:
+    def echo(self, change: dict[str, str]) -> dict[str, Any]:
         """Send the payload there and back over a new connection. The answer is empty unless it came back whole."""
         payload = base64.b64encode(secrets.token_bytes(PAYLOAD_BYTES)).decode()
         self._connection.reset()
-        answer = self.ask(**trial, step="echo", payload=payload)
+        answer = self.ask(**change, step="echo", payload=payload)
         return answer if answer.get("payload") == payload else {}
 
     def ask(self, **arguments: Any) -> dict[str, Any]:

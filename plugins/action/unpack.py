@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..plugin_utils.pack.action import PackingAction
+from ..plugin_utils.actions.packing import PackingAction
 
 
 class ActionModule(PackingAction):

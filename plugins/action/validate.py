@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from ..plugin_utils.benchmark import evidence
+from ..plugin_utils.actions.host import HostAction
 from ..plugin_utils.benchmark.expansion import Selection
-from ..plugin_utils.benchmark.options import RunOptions
 from ..plugin_utils.core import forms, members
 from ..plugin_utils.core.errors import LabError, each
-from ..plugin_utils.core.libraries import check_libraries
-from ..plugin_utils.host_action import HostAction
+from ..plugin_utils.core.roledata import check_libraries
 from ..plugin_utils.report.options import read_options
+from ..plugin_utils.run import evidence
+from ..plugin_utils.run.options import RunOptions
 
 NO_SERVERS = (
     "The inventory has no host in the group lab_servers. Start the demo lab with `make lab`, "

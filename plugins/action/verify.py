@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping
 from typing import Any
 
+from ..plugin_utils.actions.record import LockAction
 from ..plugin_utils.core.display import cell
 from ..plugin_utils.core.errors import LabError
-from ..plugin_utils.core.verdict import faults, settings_table
+from ..plugin_utils.core.readback import faults, summary
 from ..plugin_utils.lock import sorting, text
 from ..plugin_utils.lock.accepted import Accepted, idle, read_accepted
-from ..plugin_utils.lock.action import LockAction
-from ..plugin_utils.lock.entry import Entry
+from ..plugin_utils.lock.entry import LockEntry
 from ..plugin_utils.lock.file import lock_path, name_of_entry, read_lock
 
 TO_DECLARED = "Run provision to return to the declared state."
@@ -26,7 +24,9 @@ class ActionModule(LockAction):
         name = name_of_entry(variables, self.is_server())
         locked = read_lock(path).entry(name) if path else None
         inspection, record = self.inspect()
-        statuses = self.show_settings(inspection.settings)
+        statuses, shown = summary(inspection.settings)
+        if statuses:
+            self.say(f"{self.host}: {shown}")
         problems = faults(inspection.to_data())
         problems += [TO_DECLARED] if problems else []
         found = self.show_differences(locked, self.entry(record), accepted) if locked else []
@@ -36,14 +36,7 @@ class ActionModule(LockAction):
             raise LabError(*problems)
         return {"statuses": statuses, "differences": [it._asdict() for it in found]}
 
-    def show_settings(self, settings: list[dict[str, Any]]) -> Mapping[str, int]:
-        statuses = Counter(setting["status"] for setting in settings)
-        if settings:
-            tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
-            self.say(f"{self.host}: settings read back: {tally}\n{settings_table(settings)}".rstrip())
-        return dict(statuses)
-
-    def show_differences(self, locked: Entry, entry: Entry, accepted: Accepted) -> list[sorting.Difference]:
+    def show_differences(self, locked: LockEntry, entry: LockEntry, accepted: Accepted) -> list[sorting.Difference]:
         found = sorting.differences(locked, entry, accepted)
         self.say(
             f"{self.host}: differences from the lock: {text.tally(found)}\n{text.differences_table(found)}".rstrip()

@@ -1,33 +1,93 @@
-"""One reading of a host, for every role at once."""
+"""One reading of a host, for every role at once.
+
+Ansible sends a target only the code that is imported by name, so each section's reader is listed here.
+"""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypedDict, cast
 
-from .kernel.observe import read as read_kernel
-from .mysql.observe import read as read_mysql
-from .network.observe import read as read_network
-from .nginx.observe import read as read_nginx
-from .record.observe import read as read_record
-from .storage.observe import read as read_storage
+from .kernel import observe as kernel
+from .kernel.model import KernelRequest, KernelSection
+from .mysql import observe as mysql
+from .mysql.model import MysqlRequest, MysqlSection
+from .network import observe as network
+from .nginx import observe as nginx
+from .nginx.model import NginxSection
+from .record import observe as record
+from .record.model import RecordRequest, RecordSection
+from .services.model import Gate, ServiceRequest
+from .storage import observe as storage
+from .storage.section import StorageFailure, StorageRequest, StorageSection
 from .system.lease import read_journal, read_lease
+from .system.model import Address, Journal, Lease, SystemSection
 from .system.observe import read_address, read_packages, read_system, read_units
 from .system.probe import Probe
 from .system.state import STATE_DIR
-from .tools.observe import read as read_tools
+from .tools import observe as tools
+from .tools.model import PortsRequest, ToolsRequest, ToolState
+from .tunables.model import TunablesRequest
 
-READERS = {
-    "storage": read_storage,
-    "kernel": read_kernel,
-    "network": read_network,
-    "nginx": read_nginx,
-    "mysql": read_mysql,
-    "record": read_record,
-    "tools": read_tools,
+READERS: dict[str, Callable[[Probe, Any], object]] = {
+    "storage": storage.read,
+    "kernel": kernel.read,
+    "network": network.read,
+    "nginx": nginx.read,
+    "mysql": mysql.read,
+    "record": record.read,
+    "tools": tools.read,
+    "ports": tools.read_ports,
 }
 
 
-def observe(probe: Probe, request: dict[str, Any]) -> dict[str, Any]:
+class SectionRequests(TypedDict, total=False):
+    storage: StorageRequest
+    kernel: KernelRequest
+    network: TunablesRequest
+    nginx: ServiceRequest
+    mysql: MysqlRequest
+    record: RecordRequest
+    tools: ToolsRequest
+    ports: PortsRequest
+
+
+class Sections(TypedDict, total=False):
+    """Each is there if it was requested."""
+
+    storage: StorageSection | StorageFailure
+    kernel: KernelSection
+    network: network.NetworkSection
+    nginx: NginxSection | None
+    mysql: MysqlSection | None
+    record: RecordSection
+    tools: dict[str, ToolState]
+    ports: Gate | None
+
+
+class ObservationRequest(TypedDict):
+    """The options of the module observe."""
+
+    commands: list[str]
+    files: list[str]
+    units: list[str]
+    packages: list[str]
+    addresses: list[str]
+    sections: SectionRequests
+
+
+class Observation(Sections):
+    system: SystemSection
+    lease: Lease | None
+    variant: Journal | None
+    commands: dict[str, str | None]
+    files: dict[str, str | None]
+    units: dict[str, dict[str, str]]
+    packages: dict[str, str | None]
+    addresses: dict[str, Address]
+
+
+def observe(probe: Probe, request: ObservationRequest) -> Observation:
     system = read_system(probe)
     return {
         "system": system,
@@ -38,5 +98,5 @@ def observe(probe: Probe, request: dict[str, Any]) -> dict[str, Any]:
         "units": read_units(probe, request["units"]),
         "packages": read_packages(probe, system["os"]["family"], request["packages"]),
         "addresses": {name: read_address(name) for name in request["addresses"]},
-        **{name: READERS[name](probe, section) for name, section in request["sections"].items()},
+        **cast(Sections, {name: READERS[name](probe, section) for name, section in request["sections"].items()}),
     }

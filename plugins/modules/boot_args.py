@@ -6,12 +6,20 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: boot_args
-short_description: Try kernel arguments for one boot, or keep them
+short_description: Try kernel arguments for one boot, or keep them (internal)
 version_added: 0.1.0
 description:
   - Carries out what M(benchlab.poc.plan) planned for the C(kernel) role. Use that role, which refuses what is unsafe.
   - Uses a GRUB drop-in on Debian and Ubuntu, and grubby on the RHEL family. Saves the original arguments first.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.internal
+attributes:
+  check_mode:
+    support: none
+  diff_mode:
+    support: none
 options:
   state:
     description: V(trial) changes the next boot alone. V(kept) changes every boot, and ends a trial.
@@ -44,9 +52,9 @@ RETURN = r"""
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.kernel import boot, cmdline
+from ..module_utils.system.errors import HostError
 from ..module_utils.system.probe import Probe
-from ..module_utils.system.state import StateError
-from ..module_utils.tunables.base import Machine, TuningError
+from ..module_utils.tunables.base import Machine
 
 
 def main() -> None:
@@ -64,7 +72,7 @@ def main() -> None:
     change = boot.try_once if module.params["state"] == "trial" else boot.keep
     try:
         change(Machine(Probe()), [cmdline.key_of(name) for name in names], words)
-    except (TuningError, StateError, OSError) as error:
+    except (HostError, OSError) as error:
         module.fail_json(msg=str(error))
     module.exit_json(changed=True)
 

@@ -6,18 +6,26 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: build_tool
-short_description: Build a benchmark tool on the host from a pinned source archive
+short_description: Build a benchmark tool on the host from a pinned source archive (internal)
 version_added: 0.1.0
 description:
   - Installs the tool under C(/opt/benchlab/tools) and links it into C(/usr/local/bin), ahead of a packaged one.
   - The control node fetches the archive and checks it, so the host needs no route out.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+  - benchlab.poc.attributes.internal
+attributes:
+  check_mode:
+    support: none
+  diff_mode:
+    support: none
 options:
   name:
-    description: The tool.
+    description: The tool, such as V(fio).
     type: str
     required: true
-    choices: [fio, wrk, sysbench]
   archive:
     description: Its source, as C(sha256) with a C(path) on the control node, a C(url) or a C(debian_source).
     type: raw
@@ -40,13 +48,13 @@ built:
 """
 
 import os
+import re
 from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.packages.common import SupplyError
+from ..module_utils.system.errors import HostError
 from ..module_utils.system.probe import Probe
-from ..module_utils.system.state import StateError
 from ..module_utils.tools.build import build, remove
 from ..module_utils.tools.observe import read_tool
 
@@ -54,13 +62,15 @@ from ..module_utils.tools.observe import read_tool
 def main() -> None:
     module = AnsibleModule(
         {
-            "name": {"type": "str", "required": True, "choices": ["fio", "wrk", "sysbench"]},
+            "name": {"type": "str", "required": True},
             "archive": {"type": "raw"},  # by now a path on the host
             "recipe": {"type": "dict"},
         },
         required_together=[("archive", "recipe")],
     )
     probe, name, recipe = Probe(), module.params["name"], module.params["recipe"]
+    if not re.fullmatch(r"\w[\w.+-]*", name):
+        module.fail_json(msg=f'"{name}" is not the plain name of a program.')
     os.umask(0o022)
     try:
         before = read_tool(probe, name)
@@ -69,7 +79,7 @@ def main() -> None:
         else:
             remove(probe, name)
         after = read_tool(probe, name)
-    except (SupplyError, StateError, OSError) as error:
+    except (HostError, OSError) as error:
         module.fail_json(msg=f"Building {name}: {error}")
     module.exit_json(changed=bool(recipe) or before != after, built=after["built"])
 

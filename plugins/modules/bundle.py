@@ -13,6 +13,14 @@ description:
   - It runs on the control node and contacts no host of the lab. In check mode it fetches and writes nothing.
   - It takes no options and reads the variables of the role C(benchlab.poc.bundle).
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: none
 requirements:
   - apt on the control node, for Debian and Ubuntu
   - dnf, dnf-plugins-core and createrepo_c on the control node, for the RHEL family

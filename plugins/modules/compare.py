@@ -14,6 +14,14 @@ description:
   - It takes no options and reads the variables of the role C(benchlab.poc.compare).
   - A gate that is not met fails the task, after the files are written.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: none
 requirements:
   - scipy and matplotlib, on the control node
 """

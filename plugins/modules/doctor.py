@@ -12,6 +12,14 @@ description:
   - Reads the host in one module call, changes nothing, and prints each finding with its evidence and its remedy.
   - It takes no options. It reads the variables of the role C(benchlab.poc.doctor).
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: none
 """
 
 EXAMPLES = r"""

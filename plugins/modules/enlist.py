@@ -6,11 +6,20 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: enlist
-short_description: Take a host into a benchmark run, and let it go again
+short_description: Take a host into a benchmark run, and let it go again (internal)
 version_added: 0.1.0
 description:
   - Refuses a host that is not in its declared state, and a plan that does not fit it, before anything is measured.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+  - benchlab.poc.attributes.internal
+attributes:
+  check_mode:
+    support: none
+  diff_mode:
+    support: none
 options:
   part:
     description:
@@ -23,9 +32,10 @@ options:
     description: The roles that an earlier V(join) asked for have been applied.
     type: bool
     default: false
-  desk:
+  run_state:
     description: Where the tasks of the run keep what they share, as returned by M(benchlab.poc.run).
     type: str
+    aliases: [desk]
     required: true
 """
 

@@ -6,12 +6,20 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: lease
-short_description: Hold a host for a benchmark run, and journal its variant
+short_description: Hold a host for a benchmark run, and journal its variant (internal)
 version_added: 0.1.0
 description:
   - While a run holds the lease, another run, C(provision), C(restore) and C(teardown) leave the host alone.
   - A variant is journalled before the host is switched to it, so that one left by a killed run can be named.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.internal
+attributes:
+  check_mode:
+    support: none
+  diff_mode:
+    support: none
 options:
   hold:
     description:
@@ -45,7 +53,8 @@ from pathlib import Path
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.system import lease
-from ..module_utils.system.state import STATE_DIR, StateError
+from ..module_utils.system.errors import StateError
+from ..module_utils.system.state import STATE_DIR
 
 
 def main() -> None:

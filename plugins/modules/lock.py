@@ -13,6 +13,14 @@ description:
   - With O(registered), it writes the lock on the control node from what every host of the play answered.
   - It reads the variables of the role C(benchlab.poc.lock).
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: full
 options:
   registered:
     description: The variable in which each host's answer was registered.

@@ -6,12 +6,21 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: measure
-short_description: Do one host's part of a benchmark sample
+short_description: Do one host's part of a benchmark sample (internal)
 version_added: 0.1.0
 description:
   - The target's side of M(benchlab.poc.sample). It returns raw output; parsing and checks are the control node's.
+  - It serves every suite that has no hooks. A suite with hooks has a module like it, which carries their code.
   - Every command runs under a deadline that holds even if the control node vanishes.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.internal
+attributes:
+  check_mode:
+    support: none
+  diff_mode:
+    support: none
 options:
   part:
     description:
@@ -69,55 +78,11 @@ time:
   type: float
 """
 
-import time
-from pathlib import Path
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.benchmark import dispatch, load, recorder
-from ..module_utils.benchmark.hook import HookError
-from ..module_utils.benchmark.seal import seal, unseal
-from ..module_utils.observation import observe
-from ..module_utils.system import lease
-from ..module_utils.system.probe import Probe
-from ..module_utils.system.state import STATE_DIR, StateError
-
-
-def perform(part: str, job: dict[str, Any], key: str, sealed: dict[str, str]) -> dict[str, Any]:
-    if part == "hook":
-        return dispatch.call(job)
-    if part == "collect":
-        return recorder.collect(job)
-    secrets = {name: Path(path).read_text(encoding="utf-8") for name, path in job["secrets"].items()}
-    if part == "arm":
-        return {"sealed": {name: seal(it, key, name) for name, it in secrets.items()}, "start_at": recorder.arm(job)}
-    return load.run(job, {**secrets, **{name: unseal(text, key, name) for name, text in sealed.items()}})
+from ..module_utils.measure.main import measure
 
 
 def main() -> None:
-    entered = time.time()
-    module = AnsibleModule(
-        {
-            "part": {"type": "str", "choices": ["hook", "load", "arm", "collect"], "required": True},
-            "job": {"type": "dict", "required": True},
-            "hold": {"type": "dict", "required": True},
-            "observe": {"type": "dict"},
-            "seal_key": {"type": "str", "no_log": True},
-            "sealed": {"type": "dict", "default": {}},
-        }
-    )
-    options = module.params
-    try:
-        lease.hold(Path(STATE_DIR), **options["hold"])
-        try:
-            answer = perform(options["part"], options["job"], options["seal_key"], options["sealed"])
-        except (HookError, OSError) as error:
-            answer = {"error": str(error)}
-        observed = observe(Probe(), options["observe"]) if options["observe"] else None
-    except StateError as error:
-        module.exit_json(changed=False, refused=str(error))
-    module.exit_json(changed=True, answer=answer, observed=observed, entered=entered, time=time.time())
+    measure()
 
 
 if __name__ == "__main__":

@@ -6,11 +6,19 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: mysql_build
-short_description: Install a MySQL build from an archive on the host
+short_description: Install a MySQL build from an archive on the host (internal)
 version_added: 0.1.0
 description:
   - Checks the archive's SHA-256, unpacks it and deletes it. The target appears only when it is complete.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.internal
+attributes:
+  check_mode:
+    support: none
+  diff_mode:
+    support: none
 options:
   archive:
     description: A tar archive on the host, with C(bin/mysqld) and C(bin/mysql) under one top directory.
@@ -46,7 +54,7 @@ from pathlib import Path
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.mysql.build import unpack
-from ..module_utils.services.units import ServiceError
+from ..module_utils.system.errors import HostError
 
 
 def main() -> None:
@@ -61,7 +69,7 @@ def main() -> None:
     given = module.params
     try:
         unpack(Path(given["archive"]), given["sha256"], Path(given["target"]), given["links"])
-    except (ServiceError, OSError) as error:
+    except (HostError, OSError) as error:
         module.fail_json(msg=str(error))
     module.exit_json(changed=True)
 

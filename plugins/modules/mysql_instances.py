@@ -6,7 +6,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: mysql_instances
-short_description: Start or remove the benchmark's own MySQL instances
+short_description: Start or remove the benchmark's own MySQL instances (internal)
 version_added: 0.1.0
 description:
   - Has MySQL test each configuration, initialises a data directory where there is none, starts the instances and
@@ -14,6 +14,14 @@ description:
   - A directory without this lab's mark is never initialised, started on or removed.
   - The C(mysql) role calls it only when something differs, so it always reports a change.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.internal
+attributes:
+  check_mode:
+    support: none
+  diff_mode:
+    support: none
 options:
   lab:
     description: The lab's name, with which its directories are marked.
@@ -49,8 +57,7 @@ RETURN = r"""
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.mysql import instances
-from ..module_utils.services.units import ServiceError
-from ..module_utils.system.state import StateError
+from ..module_utils.system.errors import HostError
 
 
 def main() -> None:
@@ -67,10 +74,10 @@ def main() -> None:
     given = module.params
     try:
         if given["deploy"]:
-            instances.deploy(lab=given["lab"], retire=given["retire"], **given["deploy"])
+            instances.deploy(given["lab"], given["retire"], given["deploy"])
         else:
-            instances.remove(lab=given["lab"], retire=given["retire"], **given["remove"])
-    except (ServiceError, StateError, OSError) as error:
+            instances.remove(given["lab"], given["retire"], given["remove"])
+    except (HostError, OSError) as error:
         module.fail_json(msg=str(error))
     module.exit_json(changed=True)
 

@@ -6,13 +6,21 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: nginx_instance
-short_description: Validate, install, start and prove the benchmark's own nginx
+short_description: Validate, install, start and prove the benchmark's own nginx (internal)
 version_added: 0.1.0
 description:
   - Makes the certificates and files to serve, has nginx test the configuration, and only then installs it.
   - Restarts C(benchlab-nginx.service) and requests every answer that it is meant to give.
   - The C(nginx) role calls it only when something differs, so it always reports a change.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.internal
+attributes:
+  check_mode:
+    support: none
+  diff_mode:
+    support: none
 options:
   program:
     description: The nginx binary.
@@ -59,7 +67,7 @@ RETURN = r"""
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.nginx.instance import deploy
-from ..module_utils.services.units import ServiceError
+from ..module_utils.system.errors import HostError
 
 
 def main() -> None:
@@ -74,8 +82,8 @@ def main() -> None:
         }
     )
     try:
-        deploy(**module.params)
-    except (ServiceError, OSError) as error:
+        deploy(module.params)
+    except (HostError, OSError) as error:
         module.fail_json(msg=str(error))
     module.exit_json(changed=True)
 

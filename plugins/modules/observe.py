@@ -12,6 +12,13 @@ description:
   - Reads what the roles of this collection plan from, in place of fact gathering.
   - Changes nothing, installs nothing, and needs only Python and base tools.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: none
 options:
   commands:
     description: Commands to look for.
@@ -41,7 +48,7 @@ options:
   sections:
     description:
       - The request for each reader that should run.
-      - The readers are C(storage), C(kernel), C(network), C(nginx), C(mysql) and C(record).
+      - The readers are C(storage), C(kernel), C(network), C(nginx), C(mysql), C(record), C(tools) and C(ports).
     type: dict
     default: {}
 """
@@ -67,8 +74,8 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.observation import READERS, observe
+from ..module_utils.system.errors import StateError
 from ..module_utils.system.probe import Probe
-from ..module_utils.system.state import StateError
 
 
 def main() -> None:

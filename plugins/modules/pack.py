@@ -12,6 +12,14 @@ description:
   - Runs on the control node and contacts no host. The run folder is left as it is.
   - It takes no options. It reads the variables of the role C(benchlab.poc.pack).
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: none
 """
 
 EXAMPLES = r"""

@@ -12,6 +12,14 @@ description:
   - Installs with APT or DNF, without recommended packages, and edits none of the host's repository settings.
   - If a package or a version cannot be had, it names each and installs nothing.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: none
 options:
   names:
     description: The packages to install.

@@ -13,9 +13,17 @@ description:
   - Fails on anything that a role refuses, so that a host is never left half changed by a late refusal.
   - In check mode it reports a change when there is work to do, and the plan is its diff.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: full
 options:
   roles:
-    description: The roles to act for. By default, all.
+    description: The roles to act for. By default, all. V(services) stands for the role of every service.
     type: list
     elements: str
   intent:
@@ -64,6 +72,11 @@ refusals:
   elements: str
 pending:
   description: Every action that remains, in words.
+  returned: success
+  type: list
+  elements: str
+updates:
+  description: Those of RV(pending) that only bring the collection's own programs up to date, and so are no drift.
   returned: success
   type: list
   elements: str

@@ -6,11 +6,21 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: run
-short_description: Do what is done once for a benchmark run
+short_description: Do what is done once for a benchmark run (internal)
 version_added: 0.1.0
 description:
   - Builds the schedule and keeps C(run.json). It contacts no host, and is used with C(run_once).
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+  - benchlab.poc.attributes.internal
+attributes:
+  check_mode:
+    support: partial
+    details: V(begin) prints the schedule and starts no run, so the other parts are never reached.
+  diff_mode:
+    support: none
 options:
   part:
     description:
@@ -19,9 +29,10 @@ options:
     type: str
     choices: [preview, begin, open, close]
     required: true
-  desk:
-    description: The RV(desk) that V(begin) returned.
+  run_state:
+    description: The RV(run_state) that V(begin) returned.
     type: str
+    aliases: [desk]
 """
 
 EXAMPLES = r"""
@@ -31,16 +42,25 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-desk:
+run_state:
   description: Where the tasks of the run keep what they share.
   returned: by V(begin), unless there is nothing to measure
   type: str
+desk:
+  description: Another name for RV(run_state).
+  returned: with RV(run_state)
+  type: str
 folder:
   description: The path of the run folder.
-  returned: with RV(desk)
+  returned: with RV(run_state)
   type: str
-legs:
+segments:
   description: The schedule, each item a C(kind) of task file with its C(steps) and C(servers).
+  returned: by V(open)
+  type: list
+  elements: dict
+legs:
+  description: Another name for RV(segments).
   returned: by V(open)
   type: list
   elements: dict

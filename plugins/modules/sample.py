@@ -6,12 +6,21 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: sample
-short_description: Measure benchmark samples
+short_description: Measure benchmark samples (internal)
 version_added: 0.1.0
 description:
   - Has M(benchlab.poc.measure) run a tool, parses and checks its output, and appends the sample to the run folder.
   - A tool that fails gives a failed sample, not a failed task.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+  - benchlab.poc.attributes.internal
+attributes:
+  check_mode:
+    support: none
+  diff_mode:
+    support: none
 options:
   part:
     description:
@@ -25,9 +34,10 @@ options:
     type: list
     elements: int
     required: true
-  desk:
+  run_state:
     description: Where the tasks of the run keep what they share, as returned by M(benchlab.poc.run).
     type: str
+    aliases: [desk]
     required: true
 """
 

@@ -6,12 +6,20 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: service_files
-short_description: Write or remove the files and units of a benchmark service
+short_description: Write or remove the files and units of a benchmark service (internal)
 version_added: 0.1.0
 description:
   - Carries out, in one call, the file changes that the C(nginx) and C(mysql) roles planned.
   - The roles call it only when something differs, so it always reports a change.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.internal
+attributes:
+  check_mode:
+    support: none
+  diff_mode:
+    support: none
 options:
   stop:
     description: Units to stop first.
@@ -45,6 +53,8 @@ RETURN = r"""
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.services import units
+from ..module_utils.system.errors import HostError
+from ..module_utils.system.files import remove_if_empty
 
 
 def main() -> None:
@@ -58,8 +68,8 @@ def main() -> None:
     try:
         units.stop(module.params["stop"])
         units.install(module.params["files"])
-        units.remove_if_empty(module.params["prune"])
-    except (units.ServiceError, OSError) as error:
+        remove_if_empty(module.params["prune"])
+    except (HostError, OSError) as error:
         module.fail_json(msg=str(error))
     module.exit_json(changed=True)
 

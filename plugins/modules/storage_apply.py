@@ -6,13 +6,21 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: storage_apply
-short_description: Carry out the storage role's plan
+short_description: Carry out the storage role's plan (internal)
 version_added: 0.1.0
 description:
   - Builds, mounts and removes pools, as planned by M(benchlab.poc.plan). Use it through the storage role.
   - Before each destructive step it finds the drives again by their identity, reads them again, and stops unless they
     are unused and hold what the plan saw.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.internal
+attributes:
+  check_mode:
+    support: none
+  diff_mode:
+    support: none
 options:
   steps:
     description: The steps of the plan, in order.
@@ -36,10 +44,9 @@ done:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.storage.model import StorageError
 from ..module_utils.storage.steps import perform
+from ..module_utils.system.errors import HostError
 from ..module_utils.system.probe import Probe
-from ..module_utils.system.state import StateError
 
 
 def main() -> None:
@@ -48,7 +55,7 @@ def main() -> None:
     try:
         for _step in perform(Probe(), module.params["steps"]):
             done += 1
-    except (StorageError, StateError, OSError) as error:
+    except (HostError, OSError) as error:
         module.fail_json(msg=str(error), changed=True, done=done)
     module.exit_json(changed=True, done=done)
 

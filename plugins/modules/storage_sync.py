@@ -12,6 +12,14 @@ description:
   - Waits until no resync, recovery or check runs on the pools' md arrays, and prints progress and an estimate.
   - While it waits it lifts md's speed limit of 200 MB/s a drive for these arrays.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+attributes:
+  check_mode:
+    support: none
+  diff_mode:
+    support: none
 options:
   pools:
     description: The names of the pools.

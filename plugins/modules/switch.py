@@ -6,11 +6,20 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: switch
-short_description: Journal a benchmark variant, and judge whether it took effect
+short_description: Journal a benchmark variant, and judge whether it took effect (internal)
 version_added: 0.1.0
 description:
   - Nothing is measured under the label of a variant that did not read back.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+  - benchlab.poc.attributes.internal
+attributes:
+  check_mode:
+    support: none
+  diff_mode:
+    support: none
 options:
   part:
     description: V(announce) comes before the roles apply the variant, and V(settle) after.
@@ -26,9 +35,10 @@ options:
   failure:
     description: Why there is no such result.
     type: str
-  desk:
+  run_state:
     description: Where the tasks of the run keep what they share, as returned by M(benchlab.poc.run).
     type: str
+    aliases: [desk]
     required: true
 """
 

@@ -6,13 +6,22 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: tune
-short_description: Set a role's tunables, and put back those that it no longer names
+short_description: Set a role's tunables, and put back those that it no longer names (internal)
 version_added: 0.1.0
 description:
   - Carries out what M(benchlab.poc.plan) planned for the C(kernel) or C(network) role. Use those roles.
   - Saves each original on the host first. Either all values take effect and read back, or none stays.
   - With O(rollback), the host undoes the change by itself unless a fresh connection carries 256 KiB both ways in time.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+  - benchlab.poc.attributes.internal
+attributes:
+  check_mode:
+    support: none
+  diff_mode:
+    support: none
 options:
   role:
     description: The role whose complete set of values this is.
@@ -48,7 +57,7 @@ options:
   program:
     description: The boot service's program in Base64. Set by the action plugin.
     type: str
-  trial:
+  change:
     description: The name of the change that awaits confirmation. Set by the action plugin.
     type: str
   step:
@@ -79,14 +88,15 @@ payload:
   type: str
 """
 
-from typing import Any
+from typing import Any, cast
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils.system.errors import HostError
 from ..module_utils.system.probe import Probe
-from ..module_utils.system.state import StateError
 from ..module_utils.tunables import job
-from ..module_utils.tunables.base import Machine, TuningError
+from ..module_utils.tunables.base import Machine
+from ..module_utils.tunables.model import TuneJob
 
 VALUE = {
     "tunable": {"type": "str", "required": True},
@@ -99,28 +109,29 @@ OPTIONS = {
     "files": {"type": "dict", "default": {}},
     "rollback": {"type": "float", "default": 0},
     "program": {"type": "str"},
-    "trial": {"type": "str"},
+    "change": {"type": "str"},
     "step": {"type": "str", "choices": ["start", "echo", "keep"]},
     "payload": {"type": "str"},
 }
 
 
 def perform(machine: Machine, options: dict[str, Any]) -> dict[str, Any]:
+    planned = cast(TuneJob, options)
     if options["step"] == "start":
-        return {"status": job.start_trial(machine, options, options["trial"])}
+        return {"status": job.start_guarded(machine, planned, options["change"])}
     if options["step"] == "echo":
-        return {"status": job.trial_status(machine, options["trial"]), "payload": options["payload"]}
+        return {"status": job.guarded_status(machine, options["change"]), "payload": options["payload"]}
     if options["step"] == "keep":
-        return {"status": job.keep_trial(machine, options["trial"])}
-    job.carry_out(machine, options)
+        return {"status": job.keep_guarded(machine, options["change"])}
+    job.carry_out(machine, planned)
     return {}
 
 
 def main() -> None:
-    module = AnsibleModule(OPTIONS, required_together=[("trial", "step")])
+    module = AnsibleModule(OPTIONS, required_together=[("change", "step")])
     try:
         module.exit_json(changed=True, **perform(Machine(Probe()), module.params))
-    except (TuningError, StateError, OSError) as error:
+    except (HostError, OSError) as error:
         module.fail_json(msg=str(error))
 
 

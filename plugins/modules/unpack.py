@@ -12,6 +12,14 @@ description:
   - Runs on the control node and contacts no host. Nothing is unpacked unless every file matches its checksum.
   - In check mode it only checks. It takes no options, and reads the variables of the role C(benchlab.poc.pack).
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: none
 """
 
 EXAMPLES = r"""

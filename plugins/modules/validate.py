@@ -12,6 +12,14 @@ description:
   - Reads every role variable of the host, and of each variant that its benchmark plan names.
   - Fails with the variable's name and the way out. Hosts outside C(lab_servers) and C(lab_clients) are skipped.
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: none
 """
 
 EXAMPLES = r"""

@@ -14,6 +14,14 @@ description:
   - It fails on drift, on a pending reboot and on an accidental difference.
   - It takes no options. It reads the variables of the role C(benchlab.poc.lock).
 author: benchlab.poc maintainers (@benchlab)
+extends_documentation_fragment:
+  - benchlab.poc.attributes
+  - benchlab.poc.attributes.action
+attributes:
+  check_mode:
+    support: full
+  diff_mode:
+    support: none
 """
 
 EXAMPLES = r"""

@@ -4,24 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, replace
+from importlib import import_module
 from typing import Any
 
-from .benchmark.desired import BenchmarkTools, services_needed
-from .bundle.supply import Supply, with_bundled_archives
+from ..module_utils.observation import ObservationRequest, SectionRequests
+from .benchmark.desired import BenchmarkTools, services_needed, suite_folders
+from .benchmark.expansion import suites_in_plan
 from .core import forms
 from .core.errors import DoesNotFit, each
 from .core.host import Host
 from .core.plan import Desired, Lab, Plan, Request
-from .core.steps import Step, pending, refusals
+from .core.services import declared_services
+from .core.steps import RoleStep, pending, refusals
 from .core.variables import Variables
 from .kernel.desired import Kernel
-from .mysql.desired import Mysql
 from .network.desired import Network
-from .nginx.desired import Nginx
 from .storage.desired import Storage
+from .supply.packages import Supply
 
+SERVICES: list[type[Desired]] = [import_module(f".{it}.desired", __package__).SERVICE for it in declared_services()]
 # The network follows the services, because interrupts are placed relative to their CPUs.
-SERVER_ROLES: tuple[type[Desired], ...] = (Storage, Kernel, Nginx, Mysql, Network, BenchmarkTools)
+SERVER_ROLES: tuple[type[Desired], ...] = (Storage, Kernel, *SERVICES, Network, BenchmarkTools)
 CLIENT_ROLES: tuple[type[Desired], ...] = (Kernel, Network, BenchmarkTools)
 ROLE_NAMES = tuple(kind.role for kind in SERVER_ROLES)
 
@@ -35,7 +38,7 @@ class Inspection:
     """Some roles' plans for a host, and the host with all that the roles provide."""
 
     host: Host
-    plans: dict[str, Plan]
+    plans: dict[str, Plan[Any]]
     tasks: str = "apply"
     supply: Supply | None = None
 
@@ -44,7 +47,7 @@ class Inspection:
         return [{"role": role, **asdict(it)} for role, plan in self.plans.items() for it in plan.settings]
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[RoleStep]:
         steps = pending(self.plans, self.tasks)
         return [self.supply.step(self.host, step) for step in steps] if self.supply else steps
 
@@ -59,6 +62,7 @@ class Inspection:
             "settings": self.settings,
             "refusals": refusals(self.plans),
             "pending": [f"{step.role}: {action}" for step in self.steps for action in step.actions],
+            "updates": [f"{role}: {update}" for role, plan in self.plans.items() for update in plan.updates],
         }
 
 
@@ -70,31 +74,42 @@ class DesiredHost:
     @classmethod
     def resolve(cls, variables: Variables, needs: Collection[str] = (), **place: Any) -> DesiredHost:
         """Read every role's variables, and report all roles' problems at once. `place` holds fields of `Lab`."""
-        variables = with_bundled_archives(variables)
         lab = Lab(variables.need("lab_name", lab_name), **place)
         if lab.server:
-            lab = replace(lab, needs=services_needed(variables) | set(needs))
+            suites = suites_in_plan(variables)
+            lab = replace(lab, needs=services_needed(suites) | set(needs), suite_folders=suite_folders(suites))
             lab = replace(lab, pools=Storage.resolve(variables, lab).layouts())
         kinds = SERVER_ROLES if lab.server else CLIENT_ROLES
         return cls(lab, tuple(each(kinds, lambda kind: kind.resolve(variables, lab))))
 
-    def request(self, more: Iterable[Request] = ()) -> dict[str, Any]:
+    def request(self, addresses: Iterable[str] = (), record: bool = False) -> ObservationRequest:
         """The arguments of the one `observe` call that serves all roles."""
-        requests = [*(role.request() for role in self.roles), *more]
-        lists = ("commands", "files", "units", "packages", "addresses")
-        merged = {key: sorted({item for request in requests for item in getattr(request, key)}) for key in lists}
-        return {**merged, "sections": {key: value for it in requests for key, value in it.sections.items()}}
+        requests = [*(role.request() for role in self.roles), Request(addresses=list(addresses))]
+        sections = SectionRequests()
+        for request in requests:
+            sections.update(request.sections)
+        if record:
+            sections["record"] = {"tools": {name: option for it in requests for name, option in it.versions.items()}}
+        return {
+            "commands": sorted({name for it in requests for name in it.commands}),
+            "files": sorted({name for it in requests for name in it.files}),
+            "units": sorted({name for it in requests for name in it.units}),
+            "packages": sorted({name for it in requests for name in it.packages}),
+            "addresses": sorted({name for it in requests for name in it.addresses}),
+            "sections": sections,
+        }
 
     def plan(self, host: Host, roles: Collection[str] = ROLE_NAMES) -> Inspection:
         """Plan each role on what the earlier ones provide, and keep the plans of `roles`."""
-        plans: dict[str, Plan] = {}
+        plans: dict[str, Plan[Any]] = {}
         for role in self.roles:
             try:
                 plan = role.plan(host)
             except DoesNotFit as error:
                 plan = Plan(refusals=[f"{role.role}: {problem}" for problem in error.problems])
             plans[role.role] = plan
-            host = replace(host, pools={**host.pools, **plan.pools}, services={**host.services, **plan.services})
+            pools, services = {**host.pools, **plan.pools}, {**host.services, **plan.services}
+            host = replace(host, pools=pools, services=services, tools={**host.tools, **plan.tools})
         return Inspection(host, {role: plan for role, plan in plans.items() if role in roles})
 
     def undo(self, host: Host, roles: Collection[str]) -> Inspection:

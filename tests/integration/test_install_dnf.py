@@ -8,7 +8,7 @@ import pytest
 from plugins.module_utils.packages import install
 from plugins.module_utils.packages.common import SupplyError, run
 from plugins.module_utils.packages.dnf import Dnf
-from plugins.plugin_utils.bundle.contents import Contents
+from plugins.plugin_utils.bundle.contents import BundleContents
 from plugins.plugin_utils.bundle.gather import Order
 from plugins.plugin_utils.core.variables import Variables
 from testlab.system import require
@@ -44,7 +44,7 @@ def bundle(tmp_path_factory):
         "bundle_output": str(folder / "bundle"),
     }
     requests = [(["tool"], {}), (["tool"], {"tool": "1-1.el9"})]
-    return Order.read(Variables(declared), []).fill(Contents(requests, [], []))
+    return Order.read(Variables(declared), []).fill(BundleContents(requests, [], []))
 
 
 def test_each_version_comes_with_its_dependencies(bundle):

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils.benchmark.hook import HookError
 from plugins.module_utils.suites.native import build
+from plugins.module_utils.system.errors import SampleError
 from plugins.module_utils.system.probe import Probe
 from plugins.plugin_utils.benchmark import catalogue
 from plugins.plugin_utils.suites.native import programs
@@ -148,5 +148,5 @@ def test_more_memory_than_is_available_is_refused_before_any_is_taken(tmp_path):
 
 
 def test_a_failed_build_names_the_compilers_complaint(tmp_path):
-    with pytest.raises(HookError, match=r"(?s)could not build broken\.c.*undeclared"):
+    with pytest.raises(SampleError, match=r"(?s)could not build broken\.c.*undeclared"):
         build(Probe(), tmp_path, "broken", {"broken.c": "int main(void) { return x; }"}, [])

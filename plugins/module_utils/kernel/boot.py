@@ -11,12 +11,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..system import state
+from ..system.files import remove_if_empty
+from ..system.state import RUN_DIR
 from ..tunables.base import Machine, TuningError
-from ..tunables.job import RUN_DIR
-from ..tunables.persist import remove_empty
 from . import cmdline
 from .debian import Debian
 from .loader import Loader
+from .model import BootState, BootTrial
 from .redhat import RedHat
 
 RECORD = f"{state.STATE_DIR}/boot-originals.json"
@@ -31,22 +32,27 @@ def find_loader(machine: Machine) -> Loader | None:
     return None
 
 
-def read_boot(machine: Machine, asked: bool) -> dict[str, Any]:
+def read_boot(machine: Machine, asked: bool) -> BootState:
     """The boot loader is read only if arguments are asked for, or were in the past."""
     probe, record = machine.probe, _load(machine)
     released = (state.load(probe.path(RELEASED)) or {}).get("keys", [])
     loader = find_loader(machine) if asked or released or probe.exists(RECORD) else None
     return {
         "running": cmdline.split(probe.read("/proc/cmdline") or ""),
-        "default": loader and loader.default_arguments(),
+        "default": loader.default_arguments() if loader else None,
         "originals": record["originals"],
         "kept": record["kept"],
-        "intact": loader and loader.intact(**record["kept"]),
+        "intact": loader.intact(**record["kept"]) if loader else None,
         "released": released,
-        "trial": record["trial"] and {**record["trial"], "booted": record["trial"]["boot"] != _boot_id(machine)},
-        "armed": loader and loader.armed(),
-        "trial_obstacle": loader and loader.trial_obstacle(),
+        "trial": _trial(machine, record["trial"]) if record["trial"] else None,
+        "armed": loader.armed() if loader else None,
+        "trial_obstacle": loader.trial_obstacle() if loader else None,
     }
+
+
+def _trial(machine: Machine, stored: dict[str, Any]) -> BootTrial:
+    booted = stored["boot"] != _boot_id(machine)
+    return {"keys": stored["keys"], "added": stored["added"], "default": stored["default"], "booted": booted}
 
 
 def try_once(machine: Machine, keys: Sequence[str], added: Sequence[str]) -> None:
@@ -89,7 +95,7 @@ def keep(machine: Machine, keys: Sequence[str], added: Sequence[str]) -> None:
         state.save(probe.path(RECORD), {"originals": originals, "kept": kept, "trial": None})
     else:
         probe.path(RECORD).unlink()
-        remove_empty(machine, state.STATE_DIR)
+        remove_if_empty([probe.path(state.STATE_DIR)])
 
 
 def _open(machine: Machine, keys: Sequence[str]) -> tuple[Loader, list[str], dict[str, Any]]:

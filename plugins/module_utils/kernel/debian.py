@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from ..system.state import write_atomically
+from ..system.files import write_atomically
 from . import cmdline, grubcfg
 from .loader import TRIAL_ID, Edit, Loader
 
@@ -69,7 +69,7 @@ class Debian(Loader):
     def intact(self, keys: Sequence[str], added: Sequence[str]) -> bool:
         return {path: self.probe.content(path) for path in self._our_drop_ins()} == self._drop_ins(keys, added)
 
-    def _default_entry(self) -> grubcfg.Entry | None:
+    def _default_entry(self) -> grubcfg.MenuEntry | None:
         return grubcfg.default_entry(self.probe.read(f"{self.FOLDER}/grub.cfg") or "", self.environment())
 
     def _our_drop_ins(self) -> list[str]:

@@ -11,15 +11,15 @@ LINUX_LINE = re.compile(r"^(\s*linux(?:efi|16)?\s+\S+)(.*)$")
 
 
 @dataclass
-class Entry:
+class MenuEntry:
     """A menu entry with its `lines`, or a submenu with its `entries`."""
 
     names: list[str]
     lines: list[str] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[MenuEntry] = field(default_factory=list)
 
 
-def default_entry(config: str, environment: Mapping[str, str]) -> Entry | None:
+def default_entry(config: str, environment: Mapping[str, str]) -> MenuEntry | None:
     """The entry of an ordinary boot. The default is a path of positions, titles or ids: `1>2`."""
     chosen = [it for it in re.findall(r'^\s*set default="(.*)"', config, re.MULTILINE) if it != "${next_entry}"]
     path = (chosen[-1] if chosen else "").replace("${saved_entry}", environment.get("saved_entry", ""))
@@ -33,12 +33,12 @@ def default_entry(config: str, environment: Mapping[str, str]) -> Entry | None:
     return entry
 
 
-def arguments(entry: Entry) -> str | None:
+def arguments(entry: MenuEntry) -> str | None:
     return next((found[2] for found in map(LINUX_LINE.match, entry.lines) if found), None)
 
 
-def _block(lines: Iterator[str], names: list[str]) -> Entry:
-    entry = Entry(names)
+def _block(lines: Iterator[str], names: list[str]) -> MenuEntry:
+    entry = MenuEntry(names)
     for line in lines:
         text = line.strip()
         if text == "}":

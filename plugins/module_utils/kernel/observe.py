@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from ..system.probe import Probe
 from ..tunables.base import Machine
 from ..tunables.observe import read_tunables
 from .boot import read_boot
+from .model import KernelRequest, KernelSection
 
 SCHEDULER_MODULES = {"bfq": "bfq", "kyber-iosched": "kyber", "mq-deadline": "mq-deadline"}
 
 
-def read(probe: Probe, request: dict[str, Any]) -> dict[str, Any]:
+def read(probe: Probe, request: KernelRequest) -> KernelSection:
     machine, names = Machine(probe), request["tunables"]
     queues = "queue.scheduler" in names
     # Where a scheduler may have to be persisted as elevator=, the boot loader matters unasked.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ..system.state import write_atomically
+from ..system.files import write_atomically
 from ..tunables.base import TuningError
 from . import cmdline
 from .loader import TRIAL_ID, Edit, Loader

@@ -9,11 +9,12 @@ import secrets
 from pathlib import Path
 from typing import Any
 
-from ..services.units import ServiceError
+from ..system.errors import ServiceError
+from ..system.files import write_atomically
 from ..system.probe import Probe
-from ..system.state import write_atomically
 from .client import Client, literal
 from .layout import ACCOUNT, PASSWORD_FILE, SCHEMA_PREFIX
+from .model import Accounts
 
 # The one method that every distribution's sysbench can use without TLS, which would otherwise differ between them.
 METHOD = "mysql_native_password"
@@ -35,8 +36,8 @@ def password_hash(probe: Probe) -> str | None:
     return "*" + hashlib.sha1(hashlib.sha1(found[1].encode()).digest()).hexdigest().upper() if found else None
 
 
-def summarise(rows: list[dict[str, Any]], expected_hash: str | None) -> dict[str, Any]:
-    """What planners may know: where the account exists and works, and who else gets in without a secret."""
+def summarise(rows: list[dict[str, Any]], expected_hash: str | None) -> Accounts:
+    """What planners may know of the rows of QUERY."""
     ours = [row for row in rows if row["user"] == ACCOUNT]
     unguarded = [row for row in rows if not row["user"] or (not row["hash"] and row["method"] != "auth_socket")]
     return {

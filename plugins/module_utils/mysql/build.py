@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 import shutil
 from pathlib import Path
-from typing import Any
 
-from ..packages import common
 from ..services import units
+from ..system.errors import ServiceError
+from ..system.files import make_folder, sha256
 from ..system.probe import Probe
+from .model import MysqlBuild
 
 PROGRAMS = ("bin/mysqld", "bin/mysql")
 
 
-def identify(probe: Probe, mysqld: str, client: str) -> dict[str, Any] | None:
-    """None where there is no server; `version` is None where it does not run."""
+def identify(probe: Probe, mysqld: str, client: str) -> MysqlBuild | None:
+    """None where there is no server."""
     if not probe.exists(mysqld):
         return None
     answers = [probe.run([program, "--no-defaults", "--version"]) for program in (mysqld, client)]
@@ -24,31 +25,31 @@ def identify(probe: Probe, mysqld: str, client: str) -> dict[str, Any] | None:
     libraries = probe.run(["ldd", mysqld, client]).stdout if error else ""
     return {
         "engine": "MariaDB" if "mariadb" in answers[0].stdout.lower() else "MySQL",
-        "version": found and found[1],
-        "vendor": found and found[2],
+        "version": found[1] if found else None,
+        "vendor": found[2] if found else None,
         "error": error or None,
         "missing_libraries": sorted(set(re.findall(r"(\S+) => not found", libraries))),
     }
 
 
-def unpack(archive: Path, sha256: str, target: Path, links: dict[str, str]) -> None:
+def unpack(archive: Path, checksum: str, target: Path, links: dict[str, str]) -> None:
     """Check and unpack the archive, then delete it. `target` appears only when it is complete."""
     staging = target.with_name(f"{target.name}.unpacking")
     try:
-        found = common.sha256(archive)
-        if found != sha256:
-            raise units.ServiceError(f"The MySQL archive arrived with the SHA-256 {found}, not {sha256}.")
+        found = sha256(archive)
+        if found != checksum:
+            raise ServiceError(f"The MySQL archive arrived with the SHA-256 {found}, not {checksum}.")
         shutil.rmtree(staging, ignore_errors=True)
-        units.make_directory(staging)
+        make_folder(staging)
         options = ["--no-same-owner", "--strip-components=1", f"--directory={staging}", f"--file={archive}"]
-        units.must(["tar", "--extract", *options], "The MySQL archive cannot be unpacked")
+        units.run(["tar", "--extract", *options], "Unpacking the MySQL archive")
         absent = [program for program in PROGRAMS if not (staging / program).is_file()]
         if absent:
-            raise units.ServiceError(f"The MySQL archive has no {absent[0]} under one top directory.")
+            raise ServiceError(f"The MySQL archive has no {absent[0]} under one top directory.")
         for name, destination in links.items():
             if (staging / name).parent.is_dir() and not (staging / name).exists():
                 (staging / name).symlink_to(destination)
-        units.must(["chmod", "-R", "a+rX,go-w,a-s", str(staging)], "chmod failed")
+        units.run(["chmod", "-R", "a+rX,go-w,a-s", str(staging)])
         staging.replace(target)
         units.relabel(target)
     finally:

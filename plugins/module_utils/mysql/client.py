@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, cast
 
-from ..services.units import PATIENCE, ServiceError, last_lines
-from ..system.probe import Probe
+from ..services.units import PATIENCE
+from ..system.errors import ServiceError
+from ..system.probe import Probe, last_lines
 from .layout import socket_path
 
 SESSION = "SET sql_log_bin = 0, sql_mode = '', autocommit = 1;\n"

@@ -7,13 +7,14 @@ import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from ..services import units
-from ..services.units import ServiceError
 from ..system import state
+from ..system.errors import ServiceError
+from ..system.files import make_folder, remove_if_empty, write_atomically
 from ..system.probe import Probe
 from .layout import SCHEMA_PREFIX, USER
+from .model import DataDirectory, InstanceJob
 
 MARK = "benchlab.json"
 SYSTEM_DIRECTORIES = ("mysql", "performance_schema", "sys")
@@ -22,8 +23,7 @@ DATASET = re.compile(rf"{SCHEMA_PREFIX}\d+x\d+")
 STAGING = ".initialising"
 
 
-def read(probe: Probe, path: str) -> dict[str, Any]:
-    """`lab` is the lab that made the directory: None without a mark, or if other data has been put beneath one."""
+def read(probe: Probe, path: str) -> DataDirectory:
     mark = state.load(probe.path(f"{path}/{MARK}")) or {}
     entries = probe.names(path)
     schemas = [name for name in entries if probe.path(f"{path}/{name}").is_dir() and not name.startswith("#")]
@@ -46,7 +46,7 @@ def datasets(probe: Probe, path: str) -> dict[str, int]:
     return sizes
 
 
-def objection(path: str, seen: dict[str, Any] | None, lab: str) -> str | None:
+def objection(path: str, seen: DataDirectory | None, lab: str) -> str | None:
     """Why this lab must keep its hands off a directory."""
     if seen is None or seen["empty"] or seen["lab"] == lab:
         return None
@@ -55,9 +55,9 @@ def objection(path: str, seen: dict[str, Any] | None, lab: str) -> str | None:
     return f"{path} holds data that the collection did not make. Move it away, or choose another mysql_pool."
 
 
-def prepare(instance: dict[str, Any], mysqld: str, lab: str) -> None:
+def prepare(instance: InstanceJob, mysqld: str, lab: str) -> None:
     """Give the instance its directories, initialising the data directory if, and only if, there is none."""
-    data, redo = Path(instance["datadir"]), instance["redo"] and Path(instance["redo"])
+    data, redo = Path(instance["datadir"]), Path(instance["redo"]) if instance["redo"] else None
     fresh = _claim(data, lab)
     if redo and (_claim(redo, lab) or fresh):
         _make_marked(redo, lab)
@@ -67,7 +67,7 @@ def prepare(instance: dict[str, Any], mysqld: str, lab: str) -> None:
     _make_owned(Path(instance["tmpdir"]))
     for directory in filter(None, (data, redo)):
         if directory.stat().st_uid != pwd.getpwnam(USER).pw_uid:  # the pool has outlived an operating system
-            units.must(["chown", "-R", f"{USER}:", str(directory)], f"{directory} cannot be given to {USER}")
+            units.run(["chown", "-R", f"{USER}:", str(directory)])
 
 
 def remove(path: str, lab: str) -> None:
@@ -76,7 +76,7 @@ def remove(path: str, lab: str) -> None:
         if read(Probe(), path)["foreign_schemas"]:
             raise ServiceError(f"{path} holds a schema that the collection did not make, and was kept.")
         _empty(directory)
-    units.remove_if_empty([directory])
+    remove_if_empty([directory])
 
 
 def _claim(directory: Path, lab: str) -> bool:
@@ -85,7 +85,7 @@ def _claim(directory: Path, lab: str) -> bool:
     problem = objection(str(directory), seen, lab)
     if problem:
         raise ServiceError(problem)
-    return bool(seen["empty"])
+    return seen["empty"]
 
 
 def _initialise(data: Path, redo: Path | None, page_size: int, mysqld: str, lab: str) -> None:
@@ -99,8 +99,8 @@ def _initialise(data: Path, redo: Path | None, page_size: int, mysqld: str, lab:
     options += [f"--innodb-log-group-home-dir={redo}"] if redo else []
     units.relabel(data.parent, *filter(None, [redo]))
     # root has no password, so it stays locked until the start script has moved it to the socket.
-    state.write_atomically(staging / "lock.sql", "ALTER USER 'root'@'localhost' ACCOUNT LOCK;\n")
-    units.must([mysqld, "--no-defaults", "--initialize-insecure", f"--user={USER}", *options], "mysqld --initialize")
+    write_atomically(staging / "lock.sql", "ALTER USER 'root'@'localhost' ACCOUNT LOCK;\n")
+    units.run([mysqld, "--no-defaults", "--initialize-insecure", f"--user={USER}", *options], "mysqld --initialize")
     state.save(draft / MARK, {"lab": lab, "uuid": _server_uuid(Probe(), str(draft))})
     draft.replace(data)
     remove(str(staging), lab)
@@ -113,7 +113,7 @@ def _make_marked(directory: Path, lab: str) -> None:
 
 
 def _make_owned(directory: Path) -> None:
-    units.make_directory(directory.parent)
+    make_folder(directory.parent)
     directory.mkdir(mode=0o750, exist_ok=True)
     shutil.chown(directory, USER, USER)
 

@@ -11,11 +11,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
-from ..services.units import PATIENCE, ServiceError, last_lines
+from ..services.units import PATIENCE
 from ..system import state
-from ..system.probe import Probe
+from ..system.errors import ServiceError
+from ..system.probe import Probe, last_lines
 from . import datadir
 from .client import Client
 from .layout import ROW_BYTES, USER, schema_name, socket_path, space_needed
@@ -24,6 +25,11 @@ INSTALMENT_SECONDS = 15
 SETTLE_SECONDS = 120
 SUFFIXES = (".ibd", ".cfg")
 FAILURE = re.compile(r"FATAL: (?!error 1156|unable to connect)")  # the script tries such a login again
+
+
+class Backlog(TypedDict):
+    unpurged_transactions: int
+    dirty_pages: int
 
 
 @dataclass(frozen=True)
@@ -155,7 +161,7 @@ def drop_binary_logs(client: Client) -> None:
         client.rows(f"PURGE BINARY LOGS TO '{newest}'")
 
 
-def settle(client: Client) -> dict[str, int]:
+def settle(client: Client) -> Backlog:
     """Wait until the last sample's undo is purged and its pages are flushed. Give what is left of either."""
     names = ("trx_rseg_history_len", "buffer_pool_pages_dirty", "buffer_pool_pages_total")
     deadline = time.monotonic() + SETTLE_SECONDS

@@ -6,23 +6,24 @@ import re
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Any
 
 from ..services import units
+from ..system.errors import ServiceError
+from ..system.files import make_folder, remove_if_empty
 from ..system.probe import Probe
 from . import accounts, datadir, layout
 from .client import Client
+from .model import MysqlDeployment, MysqlRemoval
 
 # Runs at every start, before the first login, so root can be neither locked out nor left without a guard.
 START_SCRIPT = "SET sql_log_bin = 0;\nALTER USER 'root'@'localhost' IDENTIFIED WITH auth_socket ACCOUNT UNLOCK;\n"
 
 
-def deploy(
-    lab: str, mysqld: str, client: str, instances: list[dict[str, Any]], retire: list[str], hosts: list[str]
-) -> None:
+def deploy(lab: str, retire: list[str], wanted: MysqlDeployment) -> None:
     """Start anew each instance that has `restart`, after removing the units `retire`; then converge all accounts."""
+    mysqld, instances = wanted["mysqld"], wanted["instances"]
     anew = [instance for instance in instances if instance["restart"]]
-    units.make_directory(Path(layout.ETC))
+    make_folder(Path(layout.ETC))
     _ensure_user()
     for instance in anew:
         _validate(mysqld, instance["config"])
@@ -34,25 +35,24 @@ def deploy(
     if files:
         units.install({layout.START_SCRIPT: START_SCRIPT, **files})
     if anew:
-        units.relabel(layout.ETC, *(it[key] for it in anew for key in ("datadir", "redo", "tmpdir") if it[key]))
+        units.relabel(layout.ETC, *(path for it in anew for path in (it["datadir"], it["redo"], it["tmpdir"]) if path))
         units.systemctl("start", *(f"{instance['name']}.service" for instance in anew))
     for instance in instances:
-        server = Client(client, instance["name"])
+        server = Client(wanted["client"], instance["name"])
         _await_login(server)
-        accounts.converge(server, hosts)
+        accounts.converge(server, wanted["hosts"])
 
 
-def remove(lab: str, retire: list[str], directories: list[str], builds: list[str], files: list[str]) -> None:
+def remove(lab: str, retire: list[str], unwanted: MysqlRemoval) -> None:
+    directories = unwanted["directories"]
     units.stop(f"{name}.service" for name in retire)
     for directory in directories:
         datadir.remove(directory, lab)
-    for build in builds:
+    for build in unwanted["builds"]:
         shutil.rmtree(Path(layout.BUILDS, Path(build).name))
-    units.install(dict.fromkeys([*(path for name in retire for path in _paths(name)), *files]))
+    units.install(dict.fromkeys([*(path for name in retire for path in _paths(name)), *unwanted["files"]]))
     homes = sorted({Path(directory).parent for directory in directories})
-    units.remove_if_empty(
-        [*(home / "tmp" for home in homes), *homes, layout.ETC, layout.BUILDS, Path(layout.BUILDS).parent]
-    )
+    remove_if_empty([*(home / "tmp" for home in homes), *homes, layout.ETC, layout.BUILDS, Path(layout.BUILDS).parent])
 
 
 def _await_login(server: Client) -> None:
@@ -60,9 +60,9 @@ def _await_login(server: Client) -> None:
     units.wait_until(server.answers, unit)
     try:
         server.rows("DO 0")
-    except units.ServiceError as error:
+    except ServiceError as error:
         units.stop([unit])
-        raise units.ServiceError(
+        raise ServiceError(
             f"{error} root logs in through auth_socket.so: check that the build has it. See journalctl --unit {unit}."
         ) from error
 
@@ -74,7 +74,7 @@ def _paths(name: str) -> tuple[str, str]:
 def _ensure_user() -> None:
     if Probe().run(["getent", "passwd", layout.USER]).rc != 0:
         options = ["--system", "--user-group", "--home-dir=/nonexistent", "--shell=/usr/sbin/nologin"]
-        units.must(["useradd", *options, "--no-create-home", layout.USER], "useradd failed")
+        units.run(["useradd", *options, "--no-create-home", layout.USER])
 
 
 def _validate(mysqld: str, config: str) -> None:
@@ -85,6 +85,6 @@ def _validate(mysqld: str, config: str) -> None:
         tested = Probe().run([mysqld, f"--defaults-file={draft.name}", "--validate-config"], units.PATIENCE)
     if tested.rc != 0:
         reasons = re.findall(r"\[ERROR\] \S+ \S+ (.*)", tested.stderr) or [tested.stderr.strip()]
-        raise units.ServiceError(
+        raise ServiceError(
             f"MySQL rejects the configuration, so it was not installed: {reasons[0]} Check mysql_settings."
         )

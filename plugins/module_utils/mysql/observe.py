@@ -5,14 +5,16 @@ from __future__ import annotations
 import json
 import shutil
 import time
-from typing import Any
+from typing import Any, cast
 
 from ..services.access import read_access
 from ..services.live import read_instance, read_listeners
-from ..services.units import UNIT_DIR, ServiceError
+from ..services.units import UNIT_DIR
+from ..system.errors import ServiceError
 from ..system.probe import Probe
 from . import accounts, build, datadir, layout
 from .client import Client
+from .model import MysqlInstanceState, MysqlRequest, MysqlSection
 
 STARTING_SECONDS = 180
 VARIABLES = """
@@ -20,15 +22,11 @@ SELECT JSON_OBJECTAGG(variable_name, JSON_ARRAY(variable_value, variable_source)
 FROM performance_schema.global_variables JOIN performance_schema.variables_info USING (variable_name)"""
 
 
-def read(probe: Probe, request: dict[str, Any]) -> dict[str, Any]:
-    """Empty if MySQL is neither wanted nor there.
-
-    `request` has `wanted`; `homes`, the directories that may hold data; `programs`, the server and client of each
-    build that may be chosen; and `variables`, the names to read back.
-    """
+def read(probe: Probe, request: MysqlRequest) -> MysqlSection | None:
+    """None if MySQL is neither wanted nor there."""
     homes = [home for home in request["homes"] if probe.exists(home)]
     if not (request["wanted"] or homes or any(map(probe.exists, (layout.ETC, layout.BUILDS, *request["leftovers"])))):
-        return {}
+        return None
     builds = {server: build.identify(probe, server, client) for server, client in request["programs"].items()}
     usable = [request["programs"][server] for server, it in builds.items() if it and not it["error"]]
     found = [*probe.glob(f"{UNIT_DIR}/{layout.NAME}*.service"), *probe.glob(f"{layout.ETC}/{layout.NAME}*.cnf")]
@@ -47,11 +45,11 @@ def read(probe: Probe, request: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _read_instance(probe: Probe, name: str, clients: list[str], wanted: list[str]) -> dict[str, Any]:
+def _read_instance(probe: Probe, name: str, clients: list[str], wanted: list[str]) -> MysqlInstanceState:
     answers = _ask(probe, Client(clients[0], name)) if clients else None
     instance = read_instance(probe, name, layout.config_path(name))
     if not (answers and instance["process"]):
-        return instance
+        return cast(MysqlInstanceState, instance)
     variables, users = answers
     return {
         **instance,

@@ -5,20 +5,34 @@ from __future__ import annotations
 import json
 import os
 import re
-from typing import Any
+from typing import cast
 
 from ..system.probe import Probe
 from ..tunables.base import Machine
 from ..tunables.drives import BLOCK
+from ..tunables.model import Interface, TunablesRequest, TunablesSection
 from ..tunables.nics import device_irqs
 from ..tunables.observe import read_tunables
 
 
-def read(probe: Probe, request: dict[str, Any]) -> dict[str, Any]:
+class AddressedInterface(Interface):
+    addresses: list[str]
+
+
+class NetworkSection(TunablesSection, total=False):
+    """These are read only if a tunable is asked for. `connection` is the address at which SSH came in."""
+
+    nics: dict[str, AddressedInterface]
+    connection: str | None
+    default_route: str | None
+    nvme_irqs: dict[str, list[str | None]]
+
+
+def read(probe: Probe, request: TunablesRequest) -> NetworkSection:
     machine, names = Machine(probe), request["tunables"]
     section = read_tunables(machine, "network", names)
     if not names:
-        return section
+        return cast(NetworkSection, section)
     addresses = read_addresses(probe)
     return {
         **section,

@@ -6,32 +6,36 @@ import tempfile
 from pathlib import Path
 
 from ..services import units
+from ..system.errors import ServiceError
+from ..system.files import make_folder, write_atomically
 from ..system.probe import Probe
 from . import site
+from .model import NginxDeployment
 from .request import prove
 
 KEYS = {"rsa": ["rsa:2048"], "ecdsa": ["ec", "-pkeyopt", "ec_paramgen_curve:prime256v1"]}
 UNIT = f"{site.NAME}.service"
 
 
-def deploy(program: str, config: str, unit: str, home: str, sizes: list[int], urls: list[str]) -> None:
+def deploy(wanted: NginxDeployment) -> None:
+    home, config, sizes = wanted["home"], wanted["config"], wanted["sizes"]
     for directory in (site.ETC, site.RUN, f"{home}/logs"):
-        units.make_directory(Path(directory))
+        make_folder(Path(directory))
     for kind in site.CERTIFICATES:
         _make_certificate(kind)
-    _validate(program, config)
+    _validate(wanted["program"], config)
     units.stop([UNIT])  # before the files change: a stopped instance cannot be mistaken for an updated one
     for size in sizes:
         site.make_file(home, size)
-    units.install({site.CONFIG: config, f"{units.UNIT_DIR}/{UNIT}": unit})
+    units.install({site.CONFIG: config, f"{units.UNIT_DIR}/{UNIT}": wanted["unit"]})
     units.relabel(home, site.ETC)
     units.systemctl("start", UNIT)
     units.wait_until(_answers, UNIT)
     try:
-        for url in urls:
+        for url in wanted["urls"]:
             for body in (None, *sizes):
                 prove(url, body)
-    except units.ServiceError:
+    except ServiceError:
         units.stop([UNIT])  # so that the next run does not take it for sound
         raise
 
@@ -44,10 +48,8 @@ def _make_certificate(kind: str) -> None:
     with tempfile.TemporaryDirectory(dir=site.ETC) as folder:
         key = Path(folder, "key")
         options = ["-x509", "-nodes", "-days", "3650", "-subj", "/CN=benchlab", "-keyout", str(key)]
-        certificate = units.must(["openssl", "req", *options, "-newkey", *KEYS[kind]], "openssl made no certificate")
-        key.write_text(key.read_text() + certificate)
-        key.chmod(0o600)
-        key.replace(path)
+        certificate = units.run(["openssl", "req", *options, "-newkey", *KEYS[kind]], "Making a certificate")
+        write_atomically(path, key.read_text() + certificate, 0o600)
 
 
 def _validate(program: str, config: str) -> None:
@@ -57,7 +59,7 @@ def _validate(program: str, config: str) -> None:
         tested = Probe().run([program, "-t", "-q", "-c", draft.name])
     if tested.rc != 0:
         reason = tested.stderr.replace(draft.name, "nginx.conf").strip()
-        raise units.ServiceError(f"nginx rejects the configuration, so it was not installed. {reason}")
+        raise ServiceError(f"nginx rejects the configuration, so it was not installed. {reason}")
 
 
 def _answers() -> bool:

@@ -3,26 +3,27 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from ..services.access import read_access
 from ..services.live import read_instance, read_listeners, read_process
+from ..services.model import Process, ServiceRequest
 from ..system.probe import Probe
 from . import site
+from .model import NginxSection
 
 
-def read(probe: Probe, request: dict[str, Any]) -> dict[str, Any]:
-    """`request` has `homes`, the directories that may hold the site, and `wanted`. Empty if there is nothing."""
+def read(probe: Probe, request: ServiceRequest) -> NginxSection | None:
+    """None if nginx is neither wanted nor there."""
     homes = {home: _read_home(probe, home) for home in request["homes"] if probe.exists(home)}
     if not (request["wanted"] or homes or probe.exists(site.ETC)):
-        return {}
+        return None
     instance = read_instance(probe, site.NAME, site.CONFIG)
-    master = instance["process"] and instance["process"]["pid"]
+    master = instance["process"]["pid"] if instance["process"] else None
     program = probe.which("nginx")
     version = re.search(r"nginx/(\S+)", probe.run([program, "-v"]).stderr) if program else None
     return {
         **instance,
-        "version": version and version[1],
+        "version": version[1] if version else None,
         "workers": _read_workers(probe, master) if master else [],
         "certificates": [kind for kind in site.CERTIFICATES if probe.exists(f"{site.ETC}/{kind}.pem")],
         "most_open_files": _most_open_files(probe),
@@ -38,7 +39,7 @@ def _read_home(probe: Probe, home: str) -> dict[str, int]:
     return {path: probe.path(path).stat().st_size for path in (*served, *probe.glob(f"{home}/logs/access.log"))}
 
 
-def _read_workers(probe: Probe, master: int) -> list[dict[str, Any]]:
+def _read_workers(probe: Probe, master: int) -> list[Process]:
     pids = [int(name) for name in probe.names("/proc") if name.isdigit()]
     titled = [pid for pid in pids if (probe.read(f"/proc/{pid}/cmdline") or "").startswith("nginx: worker process")]
     children = [pid for pid in titled if f"\nPPid:\t{master}\n" in (probe.read(f"/proc/{pid}/status") or "")]

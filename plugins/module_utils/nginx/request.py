@@ -5,14 +5,13 @@ from __future__ import annotations
 import http.client
 import ssl
 from contextlib import closing
-from typing import Any
 from urllib.parse import urlsplit
 
-from ..services.units import ServiceError
+from ..system.errors import ServiceError
 from .site import BLOCK, MEMORY_BODY, url_path
 
 
-def prove(server: str, size: int | None) -> dict[str, Any]:
+def prove(server: str, size: int | None) -> str | None:
     """Request the file of `size` bytes, or the answer from memory. Give the TLS version and cipher, if any."""
     url, expected = server + url_path(size), len(MEMORY_BODY) if size is None else size
     try:
@@ -31,7 +30,7 @@ def prove(server: str, size: int | None) -> dict[str, Any]:
             f"{url} answered {answer.status} {answer.reason} with {length} bytes, not 200 with {expected}. "
             "Check nginx_directives, and that nginx's user may enter every directory above its files."
         )
-    return {"tls": cipher and f"{cipher[1]} {cipher[0]}"}
+    return f"{cipher[1]} {cipher[0]}" if cipher else None
 
 
 def _connection(server: str) -> http.client.HTTPConnection:

@@ -7,7 +7,8 @@ import re
 import socket
 from pathlib import Path
 
-from ..services.units import ServiceError, make_directory
+from ..system.errors import ServiceError
+from ..system.files import make_folder
 
 NAME = "benchlab-nginx"
 ETC = "/etc/benchlab/nginx"
@@ -33,7 +34,7 @@ def make_file(home: str, size: int) -> None:
     path = Path(f"{home}/www{url_path(size)}")
     if path.is_file() and path.stat().st_size == size:
         return
-    make_directory(path.parent)
+    make_folder(path.parent)
     with path.open("wb") as stream:
         for start in range(0, size, BLOCK):
             stream.write(hashlib.shake_128(str(start).encode()).digest(min(BLOCK, size - start)))

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from ..system.files import write_atomically
 from ..system.probe import Probe
-from ..system.state import write_atomically
 from .common import SupplyError, run, unavailable
 
 UNATTENDED = {"DEBIAN_FRONTEND": "noninteractive", "NEEDRESTART_SUSPEND": "1"}

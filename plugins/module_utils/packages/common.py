@@ -2,40 +2,21 @@
 
 from __future__ import annotations
 
-import hashlib
-import subprocess
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from ..system.probe import environment
+from ..system.errors import HostError
+from ..system.probe import Probe
 
-LINES_QUOTED = 25
 
-
-class SupplyError(Exception):
+class SupplyError(HostError):
     """Software cannot be had. Each argument is a sentence for the user."""
 
 
 def run(argv: Sequence[str | Path], cwd: Path | None = None, settings: Mapping[str, str] | None = None) -> str:
-    """Run a command and return its output. Its failure quotes the last of what it printed."""
+    """A failure names only the program, since a repository's address among the arguments may hold a password."""
     words = [str(word) for word in argv]
-    env = {**environment(), **(settings or {})}
-    try:
-        done = subprocess.run(words, cwd=cwd, env=env, input="", capture_output=True, errors="replace", check=False)
-    except OSError as error:
-        raise SupplyError(f"{words[0]} cannot be run: {error.strerror}.") from error
-    if done.returncode:
-        printed = "\n".join((done.stdout + done.stderr).strip().splitlines()[-LINES_QUOTED:])
-        raise SupplyError(f"{words[0]} exited with {done.returncode}:\n{printed}")
-    return done.stdout
-
-
-def sha256(path: Path) -> str:
-    total = hashlib.sha256()
-    with path.open("rb") as stream:
-        for block in iter(lambda: stream.read(1 << 20), b""):
-            total.update(block)
-    return total.hexdigest()
+    return Probe(cwd=cwd, settings=settings).run_or_raise(words, SupplyError, timeout=None, what=words[0])
 
 
 def unavailable(

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from ..benchmark.devices import drives_among, stack
 from ..storage.model import Tree
+from ..system.devices import drives_among, stack
 from ..system.observe import read_units
 from ..system.probe import Probe
 from ..system.topology import CPU
+from .model import ArrayCondition, EventCounts, Unknown
 from .reading import Unreadable, output, unknown
 
 UNITS = [
@@ -16,40 +15,40 @@ UNITS = [
     *("mdcheck_start.timer", "mdcheck_continue.timer", "raid-check.timer"),
 ]
 CHECK_JOBS = ("/etc/cron.d/mdadm", "/etc/cron.d/raid-check")
-TCP_COUNTERS = ("TCPWqueueTooBig", "ListenDrops")
 
 
-def read_active_units(probe: Probe) -> Any:
+def read_active_units(probe: Probe) -> list[str] | Unknown:
     units = read_units(probe, UNITS)
     if not any(units.values()):
         return unknown("systemd does not answer")
     return [name for name, state in units.items() if state.get("ActiveState") == "active"]
 
 
-def read_counters(probe: Probe) -> dict[str, Any]:
+def read_counters(probe: Probe) -> EventCounts:
     rows = [line.split() for line in (probe.read("/proc/net/netstat") or "").splitlines() if line.startswith("TcpExt:")]
     tcp = dict(zip(*rows)) if len(rows) == 2 else {}
     softnet = [line.split() for line in (probe.read("/proc/net/softnet_stat") or "").splitlines()]
     throttles = [probe.number(path) or 0 for path in probe.glob(f"{CPU}/cpu*/thermal_throttle/*_throttle_count")]
     not_counted = unknown("this kernel does not count it")
     return {
-        **{name: int(tcp[name]) if name in tcp else not_counted for name in TCP_COUNTERS},
+        "TCPWqueueTooBig": int(tcp["TCPWqueueTooBig"]) if "TCPWqueueTooBig" in tcp else not_counted,
+        "ListenDrops": int(tcp["ListenDrops"]) if "ListenDrops" in tcp else not_counted,
         "softnet_packets": sum(int(row[0], 16) for row in softnet) if softnet else not_counted,
         "softnet_overruns": sum(int(row[2], 16) for row in softnet) if softnet else not_counted,
         "cpu_throttle_events": max(throttles) if throttles else unknown("this processor does not count throttling"),
     }
 
 
-def read_arrays(tree: Tree) -> dict[str, Any]:
-    arrays = (device for device in tree.devices.values() if device.kind == "md")
-    return {it.name: {key: it.details[key] for key in ("level", "sync", "degraded")} for it in arrays}
+def read_arrays(tree: Tree) -> dict[str, ArrayCondition]:
+    arrays = {device.name: device.details for device in tree.devices.values() if device.kind == "md"}
+    return {name: {"level": it["level"], "sync": it["sync"], "degraded": it["degraded"]} for name, it in arrays.items()}
 
 
 def read_check_jobs(probe: Probe) -> list[str]:
     return [path for path in CHECK_JOBS if probe.exists(path)]
 
 
-def read_linear_volumes(probe: Probe, tree: Tree) -> Any:
+def read_linear_volumes(probe: Probe, tree: Tree) -> dict[str, list[str]] | Unknown:
     """The drives of each volume that joins several end to end."""
     spanning = [device for device in tree.devices.values() if len(device.parents) > 1]
     linear = {it.name: it for it in spanning if it.kind == "md" and it.details["level"] == "linear"}

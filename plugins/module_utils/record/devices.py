@@ -5,22 +5,23 @@ from __future__ import annotations
 import json
 import re
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Optional
 
-from ..benchmark.devices import queues_of
 from ..storage.model import Device
 from ..system.cpulist import format_cpus, parse_cpus
+from ..system.devices import queues_of
 from ..system.probe import Probe
 from ..system.topology import device_node
-from .reading import PATIENCE, Unreadable, is_unknown, labelled, output, text, unknown, value
+from .model import DriveRecord, Health, NicRecord, PcieLink, Text, Unknown
+from .reading import PATIENCE, Unreadable, labelled, output, text, unknown, value
 
 PCI_ADDRESS = re.compile(r"[0-9a-f]{4,}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]")
 NO_NODE = unknown("the firmware names no node")
-HEALTH = ("wear_percent", "temperature_celsius", "throttle_events")
 KELVIN = 273
+Vitals = tuple[Optional[int], Optional[int], Optional[int]]  # percent of wear, degrees Celsius, throttle events
 
 
-def read_drive(probe: Probe, device: Device) -> dict[str, Any]:
+def read_drive(probe: Probe, device: Device) -> DriveRecord:
     drive, folder = device.drive, f"/sys/block/{device.name}"
     carrier = f"/sys/block/{queues_of(probe, device.name)[0]}"  # a multipath head has no queue of its own
     firmware = probe.read(f"{folder}/device/firmware_rev") or text(probe, f"{folder}/device/rev")
@@ -45,21 +46,22 @@ def read_drive(probe: Probe, device: Device) -> dict[str, Any]:
     }
 
 
-def read_nics(probe: Probe) -> dict[str, Any]:
+def read_nics(probe: Probe) -> dict[str, NicRecord]:
     physical = (name for name in probe.names("/sys/class/net") if probe.exists(f"/sys/class/net/{name}/device"))
     return {name: _nic(probe, name) for name in physical}
 
 
-def read_link(probe: Probe, path: str) -> dict[str, Any]:
+def read_link(probe: Probe, path: str) -> PcieLink | Unknown:
     """The link of the PCI device nearest above a sysfs path."""
-    folder, link = _pci_folder(probe, path), {}
-    for prefix, file in (("", "current"), ("max_", "max")):
+    folder, states = _pci_folder(probe, path), []
+    for file in ("current", "max"):
         speed = re.match(r"\d[\d.]*", probe.read(f"{folder}/{file}_link_speed") or "")
         width = probe.number(f"{folder}/{file}_link_width")
         if not folder or not speed or not width or width > 32:
             return unknown("the device states no link")
-        link.update({f"{prefix}gts": float(speed[0]), f"{prefix}lanes": width})
-    return link
+        states.append((float(speed[0]), width))
+    (gts, lanes), (max_gts, max_lanes) = states
+    return {"gts": gts, "lanes": lanes, "max_gts": max_gts, "max_lanes": max_lanes}
 
 
 def _pci_folder(probe: Probe, path: str) -> str | None:
@@ -67,10 +69,10 @@ def _pci_folder(probe: Probe, path: str) -> str | None:
     return next((str(folder) for folder in parents if PCI_ADDRESS.fullmatch(folder.name)), None)
 
 
-def _nic(probe: Probe, name: str) -> dict[str, Any]:
+def _nic(probe: Probe, name: str) -> NicRecord:
     folder = f"/sys/class/net/{name}"
     pci, node, speed = _pci_folder(probe, folder), device_node(probe, folder), probe.number(f"{folder}/speed") or 0
-    firmware: Any
+    firmware: Text | None
     try:
         firmware = labelled(output(probe, ["ethtool", "--driver", name])).get("firmware-version")
     except Unreadable as reason:
@@ -89,7 +91,7 @@ def _nic(probe: Probe, name: str) -> dict[str, Any]:
     }
 
 
-def _interrupt_cpus(probe: Probe, pci: str | None) -> Any:
+def _interrupt_cpus(probe: Probe, pci: str | None) -> Text:
     cpus: list[int] = []
     for irq in probe.names(f"{pci}/msi_irqs") if pci else []:
         effective = probe.read(f"/proc/irq/{irq}/effective_affinity_list")
@@ -97,31 +99,33 @@ def _interrupt_cpus(probe: Probe, pci: str | None) -> Any:
     return format_cpus(cpus) or unknown("the kernel shows no interrupts of it")
 
 
-def _health(probe: Probe, device: Device, carrier: str) -> dict[str, Any]:
-    reason = "the drive does not state it"
+def _health(probe: Probe, device: Device, carrier: str) -> Health:
+    wear, celsius, throttled, reason = None, None, None, "the drive does not state it"
     try:
-        found = (_nvme_health if device.name.startswith("nvme") else _smart_health)(probe, f"/dev/{device.name}")
+        ask = _nvme_health if device.name.startswith("nvme") else _smart_health
+        wear, celsius, throttled = ask(probe, f"/dev/{device.name}")
     except Unreadable as error:
-        found, reason = {}, str(error)
+        reason = str(error)
     except ValueError:
-        found, reason = {}, "the tool's answer is not JSON"
-    for sensor in probe.glob(f"{carrier}/device/hwmon*/temp1_input") if found.get(HEALTH[1]) is None else []:
+        reason = "the tool's answer is not JSON"
+    for sensor in probe.glob(f"{carrier}/device/hwmon*/temp1_input") if celsius is None else []:
         millidegrees = probe.number(sensor)
-        found[HEALTH[1]] = None if millidegrees is None else round(millidegrees / 1000)
-    return {key: unknown(reason) if is_unknown(found.get(key)) else found[key] for key in HEALTH}
-
-
-def _nvme_health(probe: Probe, path: str) -> dict[str, Any]:
-    log = json.loads(output(probe, ["nvme", "smart-log", path, "--output-format=json"], "nvme-cli"))
-    kelvin, slowdowns = log.get("temperature"), [log.get(f"thm_temp{level}_trans_count") for level in (1, 2)]
+        celsius = None if millidegrees is None else round(millidegrees / 1000)
     return {
-        "wear_percent": log.get("percent_used"),
-        "temperature_celsius": kelvin - KELVIN if isinstance(kelvin, int) and kelvin else None,
-        "throttle_events": None if None in slowdowns else sum(map(int, slowdowns)),
+        "wear_percent": unknown(reason) if wear is None else wear,
+        "temperature_celsius": unknown(reason) if celsius is None else celsius,
+        "throttle_events": unknown(reason) if throttled is None else throttled,
     }
 
 
-def _smart_health(probe: Probe, path: str) -> dict[str, Any]:
+def _nvme_health(probe: Probe, path: str) -> Vitals:
+    log = json.loads(output(probe, ["nvme", "smart-log", path, "--output-format=json"], "nvme-cli"))
+    kelvin, slowdowns = log.get("temperature"), [log.get(f"thm_temp{level}_trans_count") for level in (1, 2)]
+    celsius = kelvin - KELVIN if isinstance(kelvin, int) and kelvin else None
+    return log.get("percent_used"), celsius, None if None in slowdowns else sum(map(int, slowdowns))
+
+
+def _smart_health(probe: Probe, path: str) -> Vitals:
     """smartctl's exit code is a mask of remarks, so only its answer counts. A sleeping drive is left asleep."""
     done = probe.run(["smartctl", "--json", "--nocheck=standby", "--attributes", "--log=devstat", path], PATIENCE)
     if done.rc == 127:
@@ -130,4 +134,4 @@ def _smart_health(probe: Probe, path: str) -> dict[str, Any]:
     pages = log.get("ata_device_statistics", {}).get("pages", [])
     rows = {row.get("name"): row.get("value") for page in pages for row in page.get("table", [])}
     wear = rows.get("Percentage Used Endurance Indicator", log.get("scsi_percentage_used_endurance_indicator"))
-    return {"wear_percent": wear, "temperature_celsius": log.get("temperature", {}).get("current")}
+    return wear, log.get("temperature", {}).get("current"), None

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 from ..storage.sysfs import read_tree
 from ..system.probe import Probe
 from . import condition, devices, machine, software
+from .model import RecordRequest, RecordSection
 from .reading import is_unknown, text
 
 AT_ONCE = 8  # most of the time goes into waiting for tools
 
 
-def read(probe: Probe, request: dict[str, Any]) -> dict[str, Any]:
+def read(probe: Probe, request: RecordRequest) -> RecordSection:
     tree = read_tree(probe)
     with ThreadPoolExecutor(AT_ONCE) as pool:
         installed = pool.submit(software.read_installed, probe)
-        tools = {name: pool.submit(software.read_tool, probe, name) for name in software.VERSION_OPTIONS}
+        tools = {
+            name: pool.submit(software.read_tool, probe, name, it) for name, it in request.get("tools", {}).items()
+        }
         drives = {it.name: pool.submit(devices.read_drive, probe, it) for it in tree.drives}
         active = condition.read_active_units(probe)
         return {

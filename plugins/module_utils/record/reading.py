@@ -5,9 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ..system.probe import Probe
+from .model import Stated, Text, Unknown
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
 
 PATIENCE = 30  # seconds for one tool
 
@@ -16,17 +20,17 @@ class Unreadable(Exception):
     """The message is the reason."""
 
 
-def unknown(reason: object) -> dict[str, Any]:
+def unknown(reason: object) -> Unknown:
     return {"value": None, "reason": str(reason)}
 
 
-def is_unknown(value: Any) -> bool:
+def is_unknown(value: object) -> TypeIs[Unknown]:
     if isinstance(value, dict):
         return "value" in value and value["value"] is None and value.keys() <= {"value", "reason"}
     return value is None
 
 
-def text(probe: Probe, path: str) -> Any:
+def text(probe: Probe, path: str) -> Text:
     found = probe.read(path)
     if found:
         return found
@@ -35,7 +39,7 @@ def text(probe: Probe, path: str) -> Any:
     return unknown("this host does not offer it")
 
 
-def value(probe: Probe, path: str) -> Any:
+def value(probe: Probe, path: str) -> Stated:
     """A number as such, and of `always [madvise] never` the word in force."""
     found = text(probe, path)
     if is_unknown(found):

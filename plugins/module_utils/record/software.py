@@ -4,17 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Any
 
 from ..system.observe import parse_os_release
 from ..system.probe import Probe
 from ..system.topology import CPU
+from .model import Security, Stated, Text, Unknown
 from .reading import PATIENCE, Unreadable, is_unknown, output, text, unknown, value
 
-VERSION_OPTIONS = {
-    **dict.fromkeys(("fio", "wrk", "sysbench", "perf"), "--version"),
-    "gcc": "-dumpfullversion",
-}
 # Named as the kernel role names its settings. Defaults that the kernel sizes from the hardware are left out.
 TUNABLES = {
     "thp": "/sys/kernel/mm/transparent_hugepage/enabled",
@@ -38,7 +34,7 @@ BOOT_ARGUMENT = re.compile(
 )
 
 
-def read_installed(probe: Probe) -> Any:
+def read_installed(probe: Probe) -> dict[str, str] | Unknown:
     """The version of every installed package."""
     if parse_os_release(probe.read("/etc/os-release") or "")["family"] == "redhat":
         query = ["rpm", "--query", "--all", "--queryformat", r"installed %{NAME} %{VERSION}-%{RELEASE}\n"]
@@ -51,9 +47,9 @@ def read_installed(probe: Probe) -> Any:
     return {row[1]: row[2] for row in rows if len(row) == 3 and row[0] == "installed"}
 
 
-def read_tool(probe: Probe, name: str) -> Any:
+def read_tool(probe: Probe, name: str, option: str) -> Text:
     """A tool's version in its own words. wrk exits 1 after printing it."""
-    done = probe.run([name, VERSION_OPTIONS[name]], PATIENCE)
+    done = probe.run([name, option], PATIENCE)
     if done.rc == 127:
         return unknown(f"{name} is not installed")
     line = next(iter((done.stdout or done.stderr).strip().splitlines()), "")
@@ -64,7 +60,7 @@ def read_tool(probe: Probe, name: str) -> Any:
     return unknown(f"{name} states no version: {line}")
 
 
-def read_tuning(probe: Probe) -> dict[str, Any]:
+def read_tuning(probe: Probe) -> dict[str, Stated]:
     found = {name: value(probe, path) for name, path in TUNABLES.items()}
     for name, file in PER_POLICY.items():
         words = {probe.read(path) or "" for path in probe.glob(f"{CPU}/cpufreq/policy*/{file}")} - {""}
@@ -77,14 +73,14 @@ def read_tuning(probe: Probe) -> dict[str, Any]:
     return found
 
 
-def _boost(probe: Probe) -> Any:
+def _boost(probe: Probe) -> Text:
     for path, on in ((f"{CPU}/intel_pstate/no_turbo", "0"), (f"{CPU}/cpufreq/boost", "1")):
         if state := probe.read(path):
             return "on" if state == on else "off"
     return unknown("this host does not offer it")
 
 
-def read_security(probe: Probe) -> dict[str, Any]:
+def read_security(probe: Probe) -> Security:
     modules = text(probe, "/sys/kernel/security/lsm")
     return {
         "modules": modules if is_unknown(modules) else ", ".join(sorted(modules.split(","))),
@@ -93,7 +89,7 @@ def read_security(probe: Probe) -> dict[str, Any]:
     }
 
 
-def read_firewall(probe: Probe, active: list[str]) -> Any:
+def read_firewall(probe: Probe, active: list[str]) -> Text:
     if "firewalld.service" in active:
         return "firewalld"
     if re.search(r"^ENABLED=yes", probe.read("/etc/ufw/ufw.conf") or "", re.MULTILINE):

@@ -4,27 +4,35 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Any
+from typing import Any, Final
 
 from ..system import state
 from ..system.probe import Probe
+from .model import AccessState, ApparmorProfile, FirewallState, Gate, NftChain, SelinuxState
 from .units import UNIT_DIR
 
 SELINUX_STORE = "/var/lib/selinux/*/active"
+IPTABLES: Final = ("iptables", "ip6tables")
 
 
-def read_access(probe: Probe, service: str, program: str) -> dict[str, Any]:
-    """`program` is the distribution's binary, which an AppArmor profile may confine."""
+def read_gate(probe: Probe, owner: str) -> Gate:
     return {
         "systemd": probe.exists("/run/systemd/system"),
         "firewall": read_firewall(probe),
-        "boot_unit": probe.content(f"{UNIT_DIR}/benchlab-open-{service}.service"),
+        "boot_unit": probe.content(f"{UNIT_DIR}/benchlab-open-{owner}.service"),
+    }
+
+
+def read_access(probe: Probe, service: str, program: str) -> AccessState:
+    """`program` is the distribution's binary, which an AppArmor profile may confine."""
+    return {
+        **read_gate(probe, service),
         "selinux": read_selinux(probe, service),
         "apparmor": read_apparmor(probe, program),
     }
 
 
-def read_firewall(probe: Probe) -> dict[str, Any]:
+def read_firewall(probe: Probe) -> FirewallState:
     """The rules of whatever manages the firewall; of the kernel's tables where nothing does."""
     if probe.exists("/run/firewalld") or probe.exists("/run/firewalld.pid"):
         running = probe.run(["firewall-cmd", "--list-all-zones"])
@@ -37,22 +45,28 @@ def read_firewall(probe: Probe) -> dict[str, Any]:
         status = probe.run(["ufw", "status"]).stdout
         if status.startswith("Status: active"):
             return {"ufw": status}
-    found: dict[str, Any] = {}
+    found: FirewallState = {}
     listed = probe.run(["nft", "--json", "--terse", "list", "ruleset"])
     if listed.rc == 0:
         found["nft"] = _input_chains(json.loads(listed.stdout or "{}").get("nftables", []))
-    for command in ("iptables", "ip6tables"):
+    for command in IPTABLES:
         rules = probe.run([command, "--wait", "--list-rules", "INPUT"])
         if rules.rc == 0:
             found[command] = rules.stdout
     return found
 
 
-def _input_chains(ruleset: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _input_chains(ruleset: list[dict[str, Any]]) -> list[NftChain]:
     rules = [item["rule"] for item in ruleset if "rule" in item]
     chains = [item["chain"] for item in ruleset if "chain" in item]
     return [
-        {**chain, "rules": [it for it in rules if (it["family"], it["table"], it["chain"]) == _key(chain)]}
+        {
+            "family": chain["family"],
+            "table": chain["table"],
+            "name": chain["name"],
+            "policy": chain.get("policy"),
+            "rules": [it for it in rules if (it["family"], it["table"], it["chain"]) == _key(chain)],
+        }
         for chain in chains
         if chain.get("hook") == "input" and chain.get("type") == "filter" and chain["family"] in ("inet", "ip", "ip6")
     ]
@@ -62,7 +76,7 @@ def _key(chain: dict[str, Any]) -> tuple[str, str, str]:
     return chain["family"], chain["table"], chain["name"]
 
 
-def read_selinux(probe: Probe, service: str) -> dict[str, Any] | None:
+def read_selinux(probe: Probe, service: str) -> SelinuxState | None:
     """The local rules of the policy, and those that the service's role added. None without SELinux."""
     if not probe.exists("/sys/fs/selinux/enforce"):
         return None
@@ -80,11 +94,11 @@ def read_selinux(probe: Probe, service: str) -> dict[str, Any] | None:
             dict(re.findall(r"^(/\S+)\s+(/\S*)", probe.read(f"{contexts}.{name}") or "", re.MULTILINE))
             for name in ("subs", "subs_dist")
         ],
-        "added": {kind: added.get(kind, {}) for kind in ("files", "ports")},
+        "added": {"files": added.get("files", {}), "ports": added.get("ports", {})},
     }
 
 
-def read_apparmor(probe: Probe, program: str) -> dict[str, Any] | None:
+def read_apparmor(probe: Probe, program: str) -> ApparmorProfile | None:
     """The profile that confines `program`, with its local additions. None where there is none."""
     name = program.strip("/").replace("/", ".")
     loaded = [

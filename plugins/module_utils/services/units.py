@@ -4,34 +4,23 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
-from ..system.probe import Probe
-from ..system.state import write_atomically
+from ..system.errors import ServiceError
+from ..system.files import make_folder, write_atomically
+from ..system.probe import Probe, last_lines
 
 UNIT_DIR = "/etc/systemd/system"
 WANTS_DIR = f"{UNIT_DIR}/multi-user.target.wants"
 PATIENCE = 3600.0  # a database may take long to flush or to recover
 
 
-class ServiceError(Exception):
-    """The message names the cause and the way out, and holds no secret."""
-
-
-def must(argv: Sequence[str], what: str, stdin: str = "") -> str:
-    done = Probe().run(argv, PATIENCE, stdin)
-    if done.rc != 0:
-        raise ServiceError(f"{what}: {last_lines(done.stderr or done.stdout)}")
-    return done.stdout
-
-
-def last_lines(text: str, count: int = 8) -> str:
-    return "\n".join(text.strip().splitlines()[-count:])
+def run(argv: Sequence[str], what: str = "") -> str:
+    return Probe().run_or_raise(argv, ServiceError, PATIENCE, what=what)
 
 
 def systemctl(verb: str, *units: str) -> None:
-    must(["systemctl", verb, *units], f"systemctl {verb} {' '.join(units)} failed")
+    run(["systemctl", verb, *units])
 
 
 def stop(units: Iterable[str]) -> None:
@@ -50,45 +39,34 @@ def install(files: Mapping[str, str | None]) -> None:
                 link.unlink(missing_ok=True)
             path.unlink(missing_ok=True)
             continue
-        make_directory(path.parent)
         write_atomically(path, content)
         if link and not link.is_symlink():
-            make_directory(link.parent)
+            make_folder(link.parent)
             link.symlink_to(path)
     systemctl("daemon-reload")
-
-
-def make_directory(path: Path) -> None:
-    """Make a directory and its missing parents so that a service can enter them, whatever root's umask is."""
-    if not path.is_dir():
-        make_directory(path.parent)
-        path.mkdir()
-        path.chmod(0o755)
-
-
-def remove_if_empty(directories: Iterable[str | Path]) -> None:
-    for directory in directories:
-        with suppress(OSError):
-            Path(directory).rmdir()
 
 
 def relabel(*directories: str | Path) -> None:
     """Give files the SELinux labels that the policy has for them, up to the root of a fresh filesystem."""
     if Path("/sys/fs/selinux/enforce").exists():
         parents = sorted({str(parent) for it in directories for parent in Path(it).parents} - {"/"})
-        must(["restorecon", *parents], "restorecon failed")
-        must(["restorecon", "-R", *map(str, directories)], "restorecon failed")
+        run(["restorecon", *parents])
+        run(["restorecon", "-R", *map(str, directories)])
 
 
-def wait_until(ready: Callable[[], bool], unit: str) -> None:
+def wait_until(ready: Callable[[], bool], unit: str, seconds: float = PATIENCE) -> None:
     """Wait for as long as the unit is alive and not ready."""
-    deadline, pause = time.monotonic() + PATIENCE, 0.05
+    deadline, pause = time.monotonic() + seconds, 0.05
     while not ready():
-        if Probe().run(["systemctl", "is-active", "--quiet", unit]).rc != 0 or time.monotonic() > deadline:
-            raise ServiceError(f"{unit} did not come up. Its log ends:\n{last_lines(_journal(unit))}")
+        if not is_active(unit) or time.monotonic() > deadline:
+            raise ServiceError(f"{unit} did not come up. Its log ends:\n{log_end(unit)}")
         time.sleep(pause)
         pause = min(pause * 1.5, 2.0)
 
 
-def _journal(unit: str) -> str:
-    return Probe().run(["journalctl", f"--unit={unit}", "--lines=12", "--output=cat", "--no-pager"]).stdout
+def is_active(unit: str) -> bool:
+    return Probe().run(["systemctl", "is-active", "--quiet", unit]).rc == 0
+
+
+def log_end(unit: str) -> str:
+    return last_lines(Probe().run(["journalctl", f"--unit={unit}", "--lines=8", "--output=cat", "--no-pager"]).stdout)

@@ -7,16 +7,16 @@ import math
 import struct
 import uuid
 from contextlib import suppress
-from typing import Any
 
 from ..system.probe import Probe
-from . import contents, judge, tools
+from . import contents, safety, tools
 from .erase import zero_edges
 from .geometry import EXTENT, volume_sizes
-from .judge import Built
 from .mark import BUILDING, PARTITION_START, READY, Mark, Shape, Volume
 from .model import Device, StorageError
+from .safety import Built
 from .scan import find_pool, scan_drives
+from .section import CreateStep, NewMember
 
 BLKDISCARD = 0x1277
 BLOCK = 4096
@@ -27,7 +27,7 @@ PARTITION_TYPES = {
 }
 
 
-def create(probe: Probe, step: dict[str, Any]) -> str:
+def create(probe: Probe, step: CreateStep) -> str:
     """`drives` lists each drive's `identity`, `size` and `partition_bytes`. Give the new pool's id."""
     shape, pool_id = Shape.from_data(step["shape"]), str(uuid.uuid4())
     members = tuple(drive["identity"] for drive in step["drives"])
@@ -61,7 +61,7 @@ def create(probe: Probe, step: dict[str, Any]) -> str:
     return pool_id
 
 
-def _blank_drives(probe: Probe, wanted: list[dict[str, Any]]) -> list[Device]:
+def _blank_drives(probe: Probe, wanted: list[NewMember]) -> list[Device]:
     tree = scan_drives(probe, [it["identity"] for it in wanted]).tree
     present = {(drive.drive.identity, drive.size): drive for drive in tree.drives}
     drives = []
@@ -69,10 +69,10 @@ def _blank_drives(probe: Probe, wanted: list[dict[str, Any]]) -> list[Device]:
         drive = present.get((it["identity"], it["size"]))
         if drive is None:
             raise StorageError(f"The drive {it['identity']} has gone. Run again.")
-        reason = judge.protection(tree, drive)
-        if reason or not judge.is_blank(tree, drive):
+        reason = safety.protection(tree, drive)
+        if reason or not safety.is_blank(tree, drive):
             raise StorageError(
-                f"{drive.title} {reason or f'holds {judge.holdings(tree, drive)}'} now. It was not used."
+                f"{drive.title} {reason or f'holds {safety.holdings(tree, drive)}'} now. It was not used."
             )
         drives.append(drive)
     return drives

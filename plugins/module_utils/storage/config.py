@@ -17,7 +17,7 @@ OWNER = re.compile(rf"x-benchlab={FORMAT}:([\w-]+):([\w-]+):([0-9a-f-]{{36}})")
 
 
 @dataclass
-class Entry:
+class FstabEntry:
     """A line of fstab. Only the collection's own have `options`: other people's can hold passwords."""
 
     source: str
@@ -32,7 +32,7 @@ def unescape(word: str) -> str:
     return re.sub(r"\\([0-7]{3})", lambda match: chr(int(match[1], 8)), word)
 
 
-def parse_entry(line: str) -> Entry | None:
+def parse_entry(line: str) -> FstabEntry | None:
     words = line.split()
     if len(words) < 2 or words[0].startswith("#"):
         return None
@@ -41,12 +41,12 @@ def parse_entry(line: str) -> Entry | None:
     options = words[3].split(",") if len(words) > 3 else []
     owner = OWNER.fullmatch(options[-1]) if options else None
     if not owner:
-        return Entry(source, target)
+        return FstabEntry(source, target)
     declared = options[len(BOOT_OPTIONS) : -1] if tuple(options[: len(BOOT_OPTIONS)]) == BOOT_OPTIONS else options
-    return Entry(source, target, owner[1], owner[2], owner[3], declared)
+    return FstabEntry(source, target, owner[1], owner[2], owner[3], declared)
 
 
-def parse_fstab(text: str) -> list[Entry]:
+def parse_fstab(text: str) -> list[FstabEntry]:
     return [entry for entry in map(parse_entry, text.splitlines()) if entry]
 
 
@@ -55,7 +55,7 @@ def fstab_line(mark: Mark, volume: str, target: str, filesystem: str, options: I
     return f"UUID={mark.filesystem_uuid(volume)} {target} {filesystem} {everything} 0 0"
 
 
-def edit_fstab(text: str, drop: Callable[[Entry], bool], line: str | None = None) -> str:
+def edit_fstab(text: str, drop: Callable[[FstabEntry], bool], line: str | None = None) -> str:
     """Take out those of the collection's lines that `drop` picks, and add `line`."""
     lines = text.splitlines(keepends=True)
     entries = map(parse_entry, lines)

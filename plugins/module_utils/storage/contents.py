@@ -8,12 +8,11 @@ import os
 import re
 import struct
 import uuid
-from typing import Any
 
 from ..system.probe import Probe
 from .config import plain_uuid
 from .mark import MIB, SLOT, SLOTS, NewerMark, decode
-from .model import Contents, Device
+from .model import Contents, Device, PartitionTable
 
 DIGESTED_HEAD = 4 * MIB  # reaches the first filesystem inside an array or a volume group that is not active
 SAMPLES, SAMPLE = 16, 64 * 1024
@@ -102,7 +101,7 @@ def is_claimed(probe: Probe, device: Device) -> bool:
     return False
 
 
-def _table(head: bytes, sector: int) -> dict[str, Any] | None:
+def _table(head: bytes, sector: int) -> PartitionTable | None:
     """The GPT as it is on the drive, which the kernel may not have read."""
     if not head.startswith(b"EFI PART", sector) or len(head) < MIB:
         return None

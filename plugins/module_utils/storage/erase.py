@@ -8,33 +8,33 @@ import tempfile
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from ..system.probe import Probe
-from . import config, files, judge, mounting, tools
-from .judge import Built
+from . import config, files, mounting, safety, tools
 from .mark import BUILDING, ERASING, MIB, READY, SLOT, SLOTS, Mark
 from .model import Device, StorageError, Tree
+from .safety import Built
 from .scan import find_pool, scan_drives, settle
+from .section import RemoveStep, WipeStep
 
 BLKRRPART = 0x125F
 ERASED_EDGE = 4 * MIB  # beyond the furthest superblock of md, LVM, LUKS and ZFS
 
 
-def wipe(probe: Probe, step: dict[str, Any]) -> None:
+def wipe(probe: Probe, step: WipeStep) -> None:
     """`drives` maps each identity to the fingerprint that its token stood for."""
     tree = scan_drives(probe, step["drives"], digests=True).tree
     drives = [drive for drive in tree.drives if drive.drive.identity in step["drives"]]
     if len(drives) != len(step["drives"]):
         raise StorageError(f"Of the drives {', '.join(step['drives'])}, one has gone. None was erased.")
-    for drive in judge.entangled(tree, drives):
-        reason = judge.protection(tree, drive)
-        if reason or judge.fingerprint(tree, drive) != step["drives"].get(drive.drive.identity):
+    for drive in safety.entangled(tree, drives):
+        reason = safety.protection(tree, drive)
+        if reason or safety.fingerprint(tree, drive) != step["drives"].get(drive.drive.identity):
             raise StorageError(f"{drive.title} {reason or 'has changed since it was read'}. It was not erased.")
     _erase(probe, tree, drives)
 
 
-def remove(probe: Probe, step: dict[str, Any]) -> None:
+def remove(probe: Probe, step: RemoveStep) -> None:
     """Remove a pool. `files` is the digest of the foreign files that were given up, if any."""
     lab, pool, targets = step["lab"], step["pool"], step["targets"]
     if step["drives"]:
@@ -66,20 +66,21 @@ def _refuse_if_protected(built: Built, targets: Collection[str]) -> None:
         raise StorageError(f'Pool "{built.mark.pool}" was not removed: {reason}.')
 
 
-def _checked(probe: Probe, step: dict[str, Any], targets: Collection[str], look_inside: bool = True) -> Built:
+def _checked(probe: Probe, step: RemoveStep, targets: Collection[str], look_inside: bool = True) -> Built:
     tree = scan_drives(probe, step["drives"], digests=bool(step["files"])).tree
     built = find_pool(tree, step["lab"], step["pool"], step["id"], step["drives"])
     _refuse_if_protected(built, targets)
     if look_inside:
-        seen = {it.name: found for it in built.volumes.values() if (found := files.strangers_on(probe, it)) is not None}
-        foreign = judge.foreign_content(built, seen)
+        volumes, folders = built.volumes.values(), step["folders"]
+        seen = {it.name: found for it in volumes if (found := files.strangers_on(probe, it, folders)) is not None}
+        foreign = safety.foreign_content(built, seen)
         if foreign and foreign.digest != step["files"]:
             raise StorageError(f'Pool "{step["pool"]}" was not removed: it {foreign.text}. Run again for a token.')
-        _check_unseen(probe, built)
+        _check_unseen(probe, built, folders)
     return built
 
 
-def _check_unseen(probe: Probe, built: Built) -> None:
+def _check_unseen(probe: Probe, built: Built, folders: list[str]) -> None:
     """Look for what only a program can show: inactive volumes, and files on an unfinished pool mounted by hand."""
     mark, found = built.mark, []
     if mark.shape.lvm and built.state == READY and built.volumes:
@@ -89,10 +90,10 @@ def _check_unseen(probe: Probe, built: Built) -> None:
         found = [f"the volume {name}" for name in names if mark.mapper_name(name) not in known]
     for volume in mark.shape.volumes if built.state == BUILDING else ():
         device = built.volume(volume.name)
-        if device and not device.mounts and judge.filesystem_signature(mark, volume) in judge.signatures(device):
+        if device and not device.mounts and safety.filesystem_signature(mark, volume) in safety.signatures(device):
             folder = Path(tempfile.mkdtemp(prefix="benchlab-", dir="/run"))
             if probe.run(["mount", "-t", volume.filesystem, "-o", "ro", device.path, str(folder)]).rc == 0:
-                found += files.strangers(folder)["names"]
+                found += files.strangers(folder, folders)["names"]
                 tools.run(probe, "umount", str(folder), tries=3)
             folder.rmdir()
     if found:
@@ -116,8 +117,9 @@ def _erase(probe: Probe, tree: Tree, drives: list[Device]) -> None:
             _stop(probe, tree, device)
     settle(probe)
     for drive in drives:
-        table = (drive.contents.table if drive.contents else None) or {"partitions": []}
-        extents = {(it.start, it.size) for it in tree.partitions(drive)} | {tuple(it) for it in table["partitions"]}
+        table = drive.contents.table if drive.contents else None
+        listed = table["partitions"] if table else []
+        extents = {(it.start, it.size) for it in tree.partitions(drive)} | {tuple(it) for it in listed}
         with tools.opened(probe, drive) as fd:
             for start, size in extents:
                 zero_edges(fd, start, min(size, drive.size - start), keep_first_mib=True)
@@ -159,7 +161,7 @@ def _clear_leftovers(probe: Probe, identities: list[str]) -> None:
     """Read the result back. A few formats keep a signature further in."""
     tree = scan_drives(probe, identities).tree
     for drive in tree.drives:
-        if drive.drive.identity in identities and not judge.is_blank(tree, drive):
-            if reason := judge.protection(tree, drive):
+        if drive.drive.identity in identities and not safety.is_blank(tree, drive):
+            if reason := safety.protection(tree, drive):
                 raise StorageError(f"{drive.title} {reason}, just after it was erased.")
             tools.run(probe, "wipefs", "--all", drive.path)

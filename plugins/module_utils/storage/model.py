@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, TypedDict
 
+from ..system.errors import HostError
 from .mark import Mark
 
 
-class StorageError(Exception):
-    """A step is not safe, or did not work. The message names the thing, the cause and the way out."""
+class StorageError(HostError):
+    """A step is not safe, or did not work."""
 
 
 @dataclass
@@ -39,6 +40,11 @@ class Hardware:
         return (self.namespace_name, self.identity, self.serial, *self.paths)
 
 
+class PartitionTable(TypedDict):
+    uuid: str
+    partitions: list[list[int]]  # each a start and a size
+
+
 @dataclass
 class Contents:
     """What was read from a device. Each signature has a `type`, a `uuid` and a `label`."""
@@ -48,7 +54,7 @@ class Contents:
     blank: bool = False  # the first and the last MiB hold only zeros, the mark aside
     digest: str | None = None
     mark: Mark | None = None
-    table: dict[str, Any] | None = None  # the GPT's `uuid`, and its `partitions` as [start, size]
+    table: PartitionTable | None = None  # a GPT
     volume_group: str | None = None
     stripe: list[int] | None = None  # the chunk and the full stripe that the filesystem aligns to
 
@@ -62,6 +68,27 @@ class Mount:
     root: str = "/"
 
 
+class ArrayState(TypedDict, total=False):
+    level: str | None
+    state: str | None
+    drives: int | None
+    chunk_size: int | None
+    degraded: int
+    bitmap: str
+    sync: str | None
+    sync_share: float
+    sync_seconds: float | None
+
+
+class DeviceDetails(ArrayState, total=False):
+    """An array's state; a mapped device's name, uuid and stripes; the CPUs of each of a drive's hardware queues."""
+
+    name: str
+    uuid: str
+    stripes: int
+    queues: list[list[int]]
+
+
 @dataclass
 class Device:
     """`kind` is drive, partition, md, lvm, crypt, multipath or other. `parents` are the devices right beneath."""
@@ -73,7 +100,7 @@ class Device:
     parents: list[str] = field(default_factory=list)
     start: int = 0
     hardware: Hardware | None = None
-    details: dict[str, Any] = field(default_factory=dict)  # an array's state; a mapped device's name, uuid and table
+    details: DeviceDetails = field(default_factory=lambda: DeviceDetails())
     mounts: list[Mount] = field(default_factory=list)
     swap: bool = False
     users: list[str] = field(default_factory=list)

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection
-from typing import Any
 
+from ..system.files import make_folder
 from ..system.probe import Probe
 from . import config, files, tools
-from .judge import Built
 from .mark import READY
 from .model import Device, StorageError
+from .safety import Built
 from .scan import find_pool, scan_drives
+from .section import AttachStep, MountJob
 
 SERVICES = "benchlab-*.service"
 
 
-def attach(probe: Probe, step: dict[str, Any]) -> None:
+def attach(probe: Probe, step: AttachStep) -> None:
     """Each of `mounts` has a `volume`, `target`, `options`, the `unmount` points to leave, and whether to `remount`."""
 
     def read_again() -> Built:
@@ -55,7 +56,7 @@ def _assemble(probe: Probe, built: Built) -> None:
     tools.run(probe, "mdadm", "--assemble", f"/dev/md/{name}", f"--uuid={uuid}", *paths)
 
 
-def _mount(probe: Probe, built: Built, wanted: dict[str, Any]) -> None:
+def _mount(probe: Probe, built: Built, wanted: MountJob) -> None:
     mark, target, options = built.mark, wanted["target"], wanted["options"]
     device = built.volume(wanted["volume"])
     if device is None:
@@ -71,7 +72,7 @@ def _mount(probe: Probe, built: Built, wanted: dict[str, Any]) -> None:
         elif wanted["remount"]:
             flags = ["remount", "bind", "rw", "suid", "dev", "exec", "diratime", *_atime(options), *options]
             tools.run(probe, "mount", "--options-mode=ignore", "-o", ",".join(flags), target)
-        files.make_folder(probe.path(target) / files.HOME)
+        make_folder(probe.path(target) / files.HOME)
         line = config.fstab_line(mark, wanted["volume"], target, filesystem, options)
         tools.edit(probe, config.FSTAB, lambda text: config.replace_line(text, line))
     finally:
@@ -85,11 +86,11 @@ def _atime(options: Collection[str]) -> list[str]:
     return [] if {"noatime", "relatime", "strictatime"} & set(options) else ["atime", "relatime"]
 
 
-def _mount_or_return(probe: Probe, device: Device, filesystem: str, wanted: dict[str, Any], left: list[str]) -> None:
+def _mount_or_return(probe: Probe, device: Device, filesystem: str, wanted: MountJob, left: list[str]) -> None:
     """If the new options do not mount, the pool goes back to what fstab still says."""
     folder = probe.path(wanted["target"])
     try:
-        files.make_folder(folder)
+        make_folder(folder)
         if os.path.ismount(folder) or any(folder.iterdir()):
             raise StorageError(f"{wanted['target']} is not empty, and nothing is mounted over files. Move them away.")
         options = ",".join(wanted["options"]) or "defaults"

@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TypedDict
 
 from ..system.probe import Probe
-from .judge import Built, built_pools
 from .mark import READY
 from .model import StorageError
+from .safety import Built, built_pools
 from .scan import scan
 
 
-def raw_devices(probe: Probe, lab: str, pool: str) -> list[dict[str, Any]]:
+class RawDevice(TypedDict):
+    """`path` and `name` are the partition's. The mark lies outside it, beyond the reach of any write."""
+
+    path: str
+    name: str
+    number: str
+    size: int
+    drive: str
+    identity: str
+    sector_size: int
+
+
+def raw_devices(probe: Probe, lab: str, pool: str) -> list[RawDevice]:
     """Prove that the pool is whole, unused and still this lab's, and give its devices. Call it before every sample."""
     found = [it for it in built_pools(scan(probe).tree, lab, pool) if it.state == READY]
     whole = [it for it in found if not it.damage()] or found
@@ -31,8 +43,7 @@ def raw_problem(built: Built) -> str | None:
     return built.damage() or built.protection() or (f"{above[0].title} was built on it" if above else None)
 
 
-def describe(built: Built) -> list[dict[str, Any]]:
-    """`path` and `name` are the partition's. The mark lies outside it, beyond the reach of any write."""
+def describe(built: Built) -> list[RawDevice]:
     return [
         {
             "path": partition.path,

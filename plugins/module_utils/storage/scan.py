@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..system.probe import Probe
 from . import contents, sysfs, usage
-from .config import Entry
-from .judge import SYSTEM_MOUNTS, Built, built_pools
+from .config import FstabEntry
 from .model import Contents, Device, Mount, StorageError, Tree
+from .safety import SYSTEM_MOUNTS, Built, built_pools
+from .section import BusyProcess
 
 CLAIMANT = "the kernel, or a mount in another namespace"
 
@@ -17,8 +18,8 @@ CLAIMANT = "the kernel, or a mount in another namespace"
 class Scan(NamedTuple):
     tree: Tree
     mounts: list[Mount]
-    fstab: list[Entry]
-    busy: dict[str, list[Any]]
+    fstab: list[FstabEntry]
+    busy: dict[str, list[BusyProcess]]
 
 
 def settle(probe: Probe) -> None:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 from ..system.probe import Probe
 from . import build, erase, files, mounting, tools, usage
 from .model import StorageError
+from .section import AttachStep, StorageStep
 
 
-def perform(probe: Probe, steps: list[dict[str, Any]]) -> Iterator[None]:
+def perform(probe: Probe, steps: list[StorageStep]) -> Iterator[None]:
     """Yield after each step."""
     with tools.alone(probe):
         try:
@@ -24,21 +24,23 @@ def perform(probe: Probe, steps: list[dict[str, Any]]) -> Iterator[None]:
             tools.update_initramfs(probe)
 
 
-def _perform(probe: Probe, step: dict[str, Any]) -> None:
-    kind = step["do"]
-    if kind == "make_directory":
+def _perform(probe: Probe, step: StorageStep) -> None:
+    if step["do"] == "make_directory":
         files.make_directory_pool(probe, step)
-    elif kind == "remove_directory":
+    elif step["do"] == "remove_directory":
         files.remove_directory_pool(probe, step, usage.read_mounts(probe))
-    elif kind == "wipe":
+    elif step["do"] == "wipe":
         erase.wipe(probe, step)
-    elif kind == "remove":
+    elif step["do"] == "remove":
         erase.remove(probe, step)
-    elif kind == "create":
-        pool_id = build.create(probe, step)
-        if step["mounts"]:
-            mounting.attach(probe, {**step, "id": pool_id, "drives": [it["identity"] for it in step["drives"]]})
-    elif kind == "attach":
+    elif step["do"] == "create":
+        pool_id, drives = build.create(probe, step), [it["identity"] for it in step["drives"]]
+        if mounts := step["mounts"]:
+            attach = AttachStep(
+                do="attach", lab=step["lab"], pool=step["pool"], id=pool_id, drives=drives, mounts=mounts
+            )
+            mounting.attach(probe, attach)
+    elif step["do"] == "attach":
         mounting.attach(probe, step)
-    elif kind != "initramfs":  # which every plan on drives ends with, if it is due
-        raise StorageError(f'There is no step "{kind}".')
+    elif step["do"] != "initramfs":  # which every plan on drives ends with, if it is due
+        raise StorageError(f'There is no step "{step["do"]}".')

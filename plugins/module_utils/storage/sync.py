@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection
-from typing import Any
 
 from ..system.probe import Probe
 from . import sysfs
 from .contents import read_contents
+from .model import DeviceDetails
 
 UNLIMITED = "20000000"  # KiB/s a drive
 
 
-def wait(probe: Probe, pools: Collection[str], seconds: float) -> dict[str, Any]:
+def wait(probe: Probe, pools: Collection[str], seconds: float) -> dict[str, DeviceDetails]:
     """Wait at most `seconds`, and give the state of each pool's array that is still busy."""
     tree = sysfs.read_tree(probe)
     arrays: dict[str, str] = {}

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from typing import Any
 
 from ..system.probe import Probe
 from ..system.topology import device_node
-from .model import Device, Hardware, Tree
+from .model import Device, DeviceDetails, Hardware, Tree
 
 SECTOR = 512  # sysfs counts in these, whatever the drive's own sector size
 MAPPER_KINDS = {"LVM": "lvm", "CRYPT": "crypt", "mpath": "multipath"}
@@ -27,7 +26,10 @@ def read_tree(probe: Probe) -> Tree:
         if "md" in entries:
             device.kind, device.details = "md", read_array(probe, name)
         elif "dm" in entries:
-            device.details = {key: probe.read(f"{folder}/dm/{key}") or "" for key in ("name", "uuid")}
+            device.details = {
+                "name": probe.read(f"{folder}/dm/name") or "",
+                "uuid": probe.read(f"{folder}/dm/uuid") or "",
+            }
             device.kind = MAPPER_KINDS.get(device.details["uuid"].partition("-")[0], "other")
         elif "device" in entries and not re.match(r"(sr|fd)\d", name):
             device.kind, device.parents, device.hardware = "drive", [], _hardware(probe, name, device.size)
@@ -56,7 +58,7 @@ def _partition(probe: Probe, parent: str, name: str) -> Device:
     return Device(name, "partition", probe.read(f"{folder}/dev") or "", size, [parent], start)
 
 
-def read_array(probe: Probe, name: str) -> dict[str, Any]:
+def read_array(probe: Probe, name: str) -> DeviceDetails:
     folder = f"/sys/block/{name}/md"
     progress = re.fullmatch(r"(\d+) / (\d+)", probe.read(f"{folder}/sync_completed") or "")
     done, total = (int(progress[1]) * SECTOR, int(progress[2]) * SECTOR) if progress else (0, 0)

@@ -7,15 +7,16 @@ import os
 import stat
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+from ..system.files import make_folder, write_atomically
 from ..system.probe import Probe
-from ..system.state import STATE_DIR, write_atomically
+from ..system.state import STATE_DIR
 from . import config, sysfs
-from .judge import Built
 from .mark import SLOTS, Mark, encode
 from .model import Device, StorageError
+from .safety import Built
 from .scan import settle
 from .usage import must_read
 
@@ -26,33 +27,26 @@ NO_LVM_BACKUP = ("--config", "backup{backup=0 archive=0}")
 
 def run(probe: Probe, *argv: str, stdin: str = "", tries: int = 1) -> str:
     """More `tries` are for commands that fail while udev has the device open."""
-    for attempt in range(tries):
-        if attempt:
-            time.sleep(0.5)
-            settle(probe)
-        done = probe.run(argv, PATIENCE, stdin)
-        if done.rc == 0:
-            return done.stdout
-    raise StorageError(f"`{' '.join(argv)}` failed: {' '.join((done.stderr or done.stdout).split()) or done.rc}")
+    for _attempt in range(tries - 1):
+        with suppress(StorageError):
+            return probe.run_or_raise(argv, StorageError, PATIENCE, stdin)
+        time.sleep(0.5)
+        settle(probe)
+    return probe.run_or_raise(argv, StorageError, PATIENCE, stdin)
 
 
 def edit(probe: Probe, path: str, change: Callable[[str], str]) -> bool:
+    """The file keeps its mode, its owner and any bytes that are not UTF-8."""
     before = must_read(probe, path, optional=True)
     after = change(before)
     if after == before:
         return False
-    file = probe.path(probe.resolve(path))
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{file.name}.benchlab")
-    with draft.open("wb") as stream:
-        status = file.stat() if file.exists() else None
-        os.fchmod(stream.fileno(), stat.S_IMODE(status.st_mode) if status else 0o644)
-        if status:
-            os.fchown(stream.fileno(), status.st_uid, status.st_gid)
-        stream.write(after.encode("utf-8", "surrogateescape"))
-        stream.flush()
-        os.fsync(stream.fileno())
-    draft.replace(file)
+    file, content = probe.path(probe.resolve(path)), after.encode("utf-8", "surrogateescape")
+    if file.exists():
+        status = file.stat()
+        write_atomically(file, content, stat.S_IMODE(status.st_mode), (status.st_uid, status.st_gid))
+    else:
+        write_atomically(file, content)
     return True
 
 
@@ -84,7 +78,7 @@ def reload_systemd(probe: Probe) -> None:
 @contextmanager
 def alone(probe: Probe) -> Iterator[None]:
     folder = probe.path(STATE_DIR)
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     with (folder / ".storage.lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -7,11 +7,11 @@ import re
 import stat
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from typing import Any
 
 from ..system.probe import Probe
-from .config import FSTAB, Entry, parse_fstab, unescape
+from .config import FSTAB, FstabEntry, parse_fstab, unescape
 from .model import Mount, StorageError, Tree
+from .section import BusyProcess
 
 LINKS = {"UUID": "by-uuid", "LABEL": "by-label", "PARTUUID": "by-partuuid", "PARTLABEL": "by-partlabel", "ID": "by-id"}
 UDEV = "systemd-udevd.service"  # it opens every device that changes, for a moment
@@ -31,7 +31,7 @@ def _printable(text: str) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
-def read_fstab(probe: Probe) -> list[Entry]:
+def read_fstab(probe: Probe) -> list[FstabEntry]:
     return parse_fstab(_printable(must_read(probe, FSTAB, optional=True)))
 
 
@@ -68,12 +68,14 @@ def open_files(probe: Probe) -> Iterator[tuple[str, str, str]]:
                 yield pid, f"/proc/{pid}/{link}", os.readlink(f"{root}/proc/{pid}/{link}")  # noqa: PTH115 - hot loop
 
 
-def _process(probe: Probe, pid: str) -> dict[str, Any]:
+def _process(probe: Probe, pid: str) -> BusyProcess:
     unit = re.search(r"/([^/\n]+\.service)(?:/|$)", probe.read(f"/proc/{pid}/cgroup") or "", re.MULTILINE)
-    return {"name": f"{probe.read(f'/proc/{pid}/comm')} (process {pid})", "unit": unit and unit[1]}
+    return {"name": f"{probe.read(f'/proc/{pid}/comm')} (process {pid})", "unit": unit[1] if unit else None}
 
 
-def add_usage(probe: Probe, tree: Tree, mounts: list[Mount], targets: Collection[str] = ()) -> dict[str, list[Any]]:
+def add_usage(
+    probe: Probe, tree: Tree, mounts: list[Mount], targets: Collection[str] = ()
+) -> dict[str, list[BusyProcess]]:
     """Note every use on the tree's devices. Give the processes that keep each of the mount points `targets` busy."""
     for mount in mounts:
         if device := tree.numbered(mount.number):
@@ -92,8 +94,8 @@ def add_usage(probe: Probe, tree: Tree, mounts: list[Mount], targets: Collection
     return _add_processes(probe, tree, targets)
 
 
-def _add_processes(probe: Probe, tree: Tree, targets: Collection[str]) -> dict[str, list[Any]]:
-    busy: dict[str, dict[str, Any]] = {target: {} for target in targets}
+def _add_processes(probe: Probe, tree: Tree, targets: Collection[str]) -> dict[str, list[BusyProcess]]:
+    busy: dict[str, dict[str, BusyProcess]] = {target: {} for target in targets}
     for pid, link, path in open_files(probe):
         if path.startswith("/dev/") and not path.startswith(("/dev/null", "/dev/pts/")):
             passthrough = tree.devices.get(path.replace("/dev/ng", "nvme"))
@@ -114,7 +116,7 @@ def _number_beneath(probe: Probe, path: str) -> str | None:
     return f"{os.major(number)}:{os.minor(number)}"
 
 
-def add_fstab(probe: Probe, tree: Tree, entries: list[Entry]) -> None:
+def add_fstab(probe: Probe, tree: Tree, entries: list[FstabEntry]) -> None:
     """Note the devices that someone else's line names, mounted or not: the next boot counts on them."""
     for entry in entries:
         if entry.id or not entry.source:

@@ -9,24 +9,25 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..benchmark import devices
-from ..benchmark.hook import Hook, HookError
-from ..benchmark.processes import RUN_DIR, turn
-from ..system import state
+from ..measure.model import Progress
+from ..measure.processes import RUN_DIR, turn
+from ..system import devices, state
+from ..system.errors import SampleError
 from ..system.probe import Probe
 from . import fio_fill, fio_place, fio_steady
 from .fio_command import with_engine
+from .fio_model import DriveCounts, Located, PoolFiles, PoolReady, PoolRequest, StartRequest, StartState
 from .fio_run import Runner
 
 SECONDS_TO_WAIT = 10  # between two reports of progress
 
 
-def _notes(place: dict[str, Any]) -> Path:
+def _notes(place: PoolFiles) -> Path:
     """How far a pool has been filled and conditioned. A reboot forgets it, which costs only time."""
     return RUN_DIR / f"fio-{place['name']}.json"
 
 
-def prepare(request: dict[str, Any]) -> dict[str, Any]:
+def prepare(request: PoolRequest) -> Progress | PoolReady:
     """Take the next step towards a pool that is idle, filled and conditioned; then say which engines work on it."""
     probe, path = Probe(), _notes(request["place"])
     with turn() as lock, tempfile.TemporaryDirectory(dir=RUN_DIR) as folder:
@@ -45,24 +46,24 @@ def prepare(request: dict[str, Any]) -> dict[str, Any]:
             state.save(path, notes)
 
 
-def _await_idle(probe: Probe, located: dict[str, Any]) -> str | None:
+def _await_idle(probe: Probe, located: Located) -> str | None:
     until = time.monotonic() + SECONDS_TO_WAIT
     while (work := fio_place.background_work(probe, located)) and time.monotonic() < until:
         time.sleep(0.5)
     return work
 
 
-def _make_room(located: dict[str, Any], needs: dict[str, int]) -> None:
+def _make_room(located: Located, needs: dict[str, int]) -> None:
     if located["directory"]:
         fio_fill.allocate(Path(located["directory"]), needs)
         return
     for target, size in needs.items():
         with fio_place.path_of(located, target).open("rb") as device:
             if (end := device.seek(0, os.SEEK_END)) < size:
-                raise HookError(f"{device.name} holds {end:,} bytes, and size comes to {size:,}. Lower size.")
+                raise SampleError(f"{device.name} holds {end:,} bytes, and size comes to {size:,}. Lower size.")
 
 
-def _advance(runner: Runner, request: dict[str, Any], notes: dict[str, Any]) -> dict[str, Any]:
+def _advance(runner: Runner, request: PoolRequest, notes: dict[str, Any]) -> Progress | PoolReady:
     needs, steady = request["needs"], request["steady_state"]
     progress = fio_fill.fill(runner, needs, notes["filled"])
     if not progress and request["precondition"]:
@@ -75,23 +76,22 @@ def _advance(runner: Runner, request: dict[str, Any], notes: dict[str, Any]) -> 
         if progress := fio_steady.next_round(runner, jobs, steady["seconds"], notes["rounds"]):
             notes["engines"] = engines
             return {"progress": progress}
-    verdict = fio_steady.verdict(notes["rounds"]) if steady else None
-    answer = {"located": runner.located, "engines": engines, "written": notes["written"], "steady_state": verdict}
+    convergence = fio_steady.convergence(notes["rounds"]) if steady else None
     del notes["request"]  # whoever asks again has changed something
-    return answer
+    return {"located": runner.located, "engines": engines, "written": notes["written"], "steady_state": convergence}
 
 
-def before(request: dict[str, Any]) -> dict[str, Any]:
+def before(request: StartRequest) -> StartState:
     """Just ahead of each sample: make sure of the target once more, and leave nothing of it in the page cache."""
     probe = Probe()
     located = fio_place.locate(probe, request["place"])
     if located != request["located"]:
-        raise HookError(f'The devices of pool "{request["place"]["name"]}" have changed. Nothing was written.')
+        raise SampleError(f'The devices of pool "{request["place"]["name"]}" have changed. Nothing was written.')
     unwritten = 0.0
     for target, size in request["needs"].items():
         path = fio_place.path_of(located, target)
         if path.is_symlink() and located["directory"]:
-            raise HookError(f"{path} has become a link. Nothing was written. Remove it.")
+            raise SampleError(f"{path} has become a link. Nothing was written. Remove it.")
         with path.open("rb") as file:
             os.fsync(file.fileno())
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
@@ -105,14 +105,14 @@ def before(request: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def gauge(request: dict[str, Any]) -> dict[str, Any]:
+def gauge(request: Located) -> DriveCounts:
     """The bytes that each drive beneath the target has moved."""
     probe, directory = Probe(), request["directory"]
     drives = devices.drives_among(probe, fio_place.beneath(probe, directory)) if directory else request["drives"]
     return {"moved": {drive: devices.bytes_moved(probe, drive) for drive in drives}}
 
 
-def cleanup(place: dict[str, Any]) -> dict[str, Any]:
+def cleanup(place: PoolFiles) -> dict[str, None]:
     with turn():
         _notes(place).unlink(missing_ok=True)
         if place["directory"]:
@@ -123,4 +123,4 @@ def cleanup(place: dict[str, Any]) -> dict[str, Any]:
     return {}
 
 
-HOOKS: dict[str, Hook] = {"prepare": prepare, "before": before, "gauge": gauge, "cleanup": cleanup}
+HOOKS = (prepare, before, gauge, cleanup)

@@ -7,6 +7,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from .fio_model import Engine, Located
+
 Options = Mapping[str, Any]
 SUFFIX = ".fio-data"  # no other file is ever written or removed
 SYNC_ENGINES = ("psync", "sync", "pvsync", "pvsync2")
@@ -23,7 +25,7 @@ def _escaped(path: str) -> str:
     return path.replace(":", r"\:")
 
 
-def command(jobs: Sequence[Options], located: Mapping[str, Any], shared: Options) -> list[str]:
+def command(jobs: Sequence[Options], located: Located, shared: Options) -> list[str]:
     """A job's `filename` is a list of files in the `directory`, or of keys of the `devices`, that were located."""
     place = {"directory": _escaped(located["directory"])} if located["directory"] else {}
     argv = ["fio", "--output-format=json+", *_flags({**COMMON, **place, **shared})]
@@ -43,7 +45,7 @@ def setup_of(job: Options) -> dict[str, Any]:
     return {"ioengine": job["ioengine"], "direct": job["direct"], **features}
 
 
-def with_engine(job: Options, engines: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+def with_engine(job: Options, engines: Sequence[Engine]) -> dict[str, Any]:
     """The job with what the probe found to work in place of what it wanted."""
     used = next(engine["used"] for engine in engines if engine["wanted"] == setup_of(job))
     return {**{name: value for name, value in job.items() if name not in URING_FEATURES}, **used}

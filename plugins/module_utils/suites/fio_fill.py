@@ -11,7 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..benchmark.hook import HookError
+from ..system.errors import SampleError
+from ..system.files import make_folder
 from .fio_command import SUFFIX
 from .fio_place import path_of
 from .fio_run import FioError, Runner
@@ -32,7 +33,7 @@ def own_files(directory: Path) -> list[Path]:
 
 def allocate(directory: Path, needs: Mapping[str, int]) -> None:
     """Give each file its size, if the space is there. Files of earlier points make way."""
-    directory.mkdir(parents=True, exist_ok=True)
+    make_folder(directory)
     held = {path.name: path.lstat().st_blocks * 512 for path in own_files(directory)}
     lacking = sum(max(0, size - held.get(name, 0)) for name, size in needs.items())
     headroom = int(HEADROOM * shutil.disk_usage(directory).total)
@@ -41,7 +42,7 @@ def allocate(directory: Path, needs: Mapping[str, int]) -> None:
             (directory / name).unlink()
     free = shutil.disk_usage(directory).free
     if lacking and lacking + headroom > free:
-        raise HookError(
+        raise SampleError(
             f"{directory} has {free // MIB:,} MiB free, and fio's files need {lacking // MIB:,} MiB more, "
             f"with {headroom // MIB:,} MiB to spare. Make room, or lower size."
         )
@@ -84,7 +85,7 @@ def write(runner: Runner, spans: Mapping[str, tuple[int, int]]) -> None:
     try:
         runner.run([{**it, "ioengine": "psync", "direct": False} for it in jobs], SECONDS_FOR_A_STRIDE)
     except FioError as error:
-        raise HookError(f"fio could not fill the pool: {error}") from None
+        raise SampleError(f"fio could not fill the pool: {error}") from None
 
 
 def fill(runner: Runner, needs: Mapping[str, int], filled: dict[str, Any]) -> str | None:
@@ -98,7 +99,7 @@ def fill(runner: Runner, needs: Mapping[str, int], filled: dict[str, Any]) -> st
         write(runner, spans)
     for target, (_start, end) in spans.items():
         if unwritten_share(path_of(runner.located, target), end):
-            raise HookError(f"{path_of(runner.located, target)} reads as blank just after it was written.")
+            raise SampleError(f"{path_of(runner.located, target)} reads as blank just after it was written.")
         filled[target] = end
     done = sum(min(filled[target], size) for target, size in needs.items()) / sum(needs.values())
     return f"filling fio's data: {done:.0%}" if done < 1 else None

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
-from typing import Any
 
-from ..benchmark import devices, tasks
-from ..benchmark.hook import HookError
+from ..instruments import tasks
 from ..storage.model import StorageError
 from ..storage.raw import raw_devices
+from ..system import devices
+from ..system.errors import SampleError
 from ..system.probe import Probe
+from .fio_model import Located, Place
 
 
 def beneath(probe: Probe, path: str) -> list[str]:
@@ -21,44 +21,39 @@ def beneath(probe: Probe, path: str) -> list[str]:
     return devices.stack(probe, PurePosixPath(probe.resolve(link)).name) if probe.exists(link) else []
 
 
-def _identified(probe: Probe, place: Mapping[str, Any]) -> dict[str, str]:
+def _identified(probe: Probe, place: Place) -> dict[str, str]:
     """The device to write to on each wanted drive, once its marks prove it a free member of the raw pool."""
     try:
         paths = {device["identity"]: device["path"] for device in raw_devices(probe, place["lab"], place["name"])}
     except StorageError as error:
-        raise HookError(str(error)) from error
+        raise SampleError(str(error)) from error
     if absent := [identity for identity in place["drives"] if identity not in paths]:
-        raise HookError(f'{", ".join(absent)} is no longer in pool "{place["name"]}". Nothing was written.')
+        raise SampleError(f'{", ".join(absent)} is no longer in pool "{place["name"]}". Nothing was written.')
     return {identity: paths[identity] for identity in place["drives"]}
 
 
-def locate(probe: Probe, place: Mapping[str, Any]) -> dict[str, Any]:
-    """Give the `directory` of a pool or, by identity, the `devices` of a raw one, and the `drives` beneath.
-
-    `place` has the pool's `name`, its `directory` (None if raw) and its `drives` (none if it is only a directory).
-    A raw pool's drives are identities, and it also names its `lab`.
-    """
+def locate(probe: Probe, place: Place) -> Located:
     if place["directory"] is None:
         found = _identified(probe, place)
         stack = [name for path in found.values() for name in devices.stack(probe, Path(path).name)]
         return {"directory": None, "devices": found, "drives": devices.drives_among(probe, stack)}
     directory = Path(place["directory"])
     if directory.is_symlink() or directory.parent.is_symlink():
-        raise HookError(f'{directory} leads through a link, perhaps out of pool "{place["name"]}". Remove the link.')
+        raise SampleError(f'{directory} leads through a link, perhaps out of pool "{place["name"]}". Remove the link.')
     drives = devices.drives_among(probe, beneath(probe, place["directory"]))
     if place["drives"] and not (drives and set(drives) <= set(place["drives"])):
-        raise HookError(
+        raise SampleError(
             f"{directory} lies on {', '.join(drives) or 'no drive'}, not on the drives of pool "
             f'"{place["name"]}" ({", ".join(place["drives"])}). Nothing was written. Run provision to mount it.'
         )
     return {"directory": place["directory"], "devices": {}, "drives": drives}
 
 
-def path_of(located: Mapping[str, Any], target: str) -> Path:
+def path_of(located: Located, target: str) -> Path:
     return Path(located["directory"], target) if located["directory"] else Path(located["devices"][target])
 
 
-def zeroing_inodes(probe: Probe, located: Mapping[str, Any]) -> bool:
+def zeroing_inodes(probe: Probe, located: Located) -> bool:
     """Whether the pool is ext4 and the one kernel thread that initialises every new ext4 filesystem is alive."""
     stack = beneath(probe, located["directory"]) if located["directory"] else []
     if not stack or not probe.exists(f"/sys/fs/ext4/{stack[0]}"):
@@ -66,7 +61,7 @@ def zeroing_inodes(probe: Probe, located: Mapping[str, Any]) -> bool:
     return any(task.kernel and task.name == "ext4lazyinit" for task in tasks.read_tasks(probe).values())
 
 
-def background_work(probe: Probe, located: Mapping[str, Any]) -> str | None:
+def background_work(probe: Probe, located: Located) -> str | None:
     """What the kernel is still doing to the pool's drives."""
     for name, array in devices.busy_arrays(probe).items():
         if set(array["drives"]) & set(located["drives"]):

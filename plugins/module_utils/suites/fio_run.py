@@ -2,44 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..benchmark import devices
-from ..benchmark.hook import HookError
-from ..benchmark.processes import Running
+from ..measure.model import CommandJob
+from ..measure.processes import Running
+from ..system import devices
+from ..system.errors import SampleError
 from ..system.probe import Probe
 from .fio_command import URING_FEATURES, Options, command, report
+from .fio_model import Engine, Located
 
 LADDER = ("io_uring", "libaio", "psync")
 SECONDS_TO_PROBE = 60
 
 
-class FioError(HookError):
+class FioError(SampleError):
     """fio ran and failed. The message is its own."""
 
 
 @dataclass(frozen=True)
 class Runner:
-    located: Mapping[str, Any]
+    located: Located
     folder: Path
     lock: int
 
     def run(self, jobs: Sequence[Options], deadline: float) -> list[dict[str, Any]]:
         """Give the report of each job."""
-        call = {"name": "fio", "argv": command(jobs, self.located, {}), "cpus": ()}
+        call = CommandJob(name="fio", argv=command(jobs, self.located, {}), cpus=[])
         done = Running(call, self.folder, deadline, self.lock).result()
         answer = report(done["stdout"])
         if done["timed_out"]:
-            raise HookError(f"fio hung while it prepared the pool, and was ended after {deadline:g} s.")
+            raise SampleError(f"fio hung while it prepared the pool, and was ended after {deadline:g} s.")
         if done["rc"] != 0 or answer is None or any(job["error"] for job in answer["jobs"]):
             words = " ".join(f"{done['stderr']} {done['stdout'].partition('{')[0]}".split())
             raise FioError(words[:400] or f"fio exited with {done['rc']}")
         return list(answer["jobs"])
 
-    def engine(self, wanted: Options, target: str) -> dict[str, Any]:
+    def engine(self, wanted: Options, target: str) -> Engine:
         """Find the nearest setup to `wanted` that reads from `target`, with the reason for each step down."""
         reasons, trying = [], dict(wanted)
         if trying["ioengine"] == "auto":
@@ -57,7 +59,7 @@ class Runner:
                 trying = {"ioengine": LADDER[LADDER.index(trying["ioengine"]) + 1], "direct": trying["direct"]}
             else:
                 way_out = " If its filesystem has no direct I/O, set direct: false." if trying["direct"] else ""
-                raise HookError(f"fio cannot read from the pool with any engine: {problem}.{way_out}")
+                raise SampleError(f"fio cannot read from the pool with any engine: {problem}.{way_out}")
         return {"wanted": dict(wanted), "used": trying, "reasons": reasons}
 
     def _problem(self, setup: Options, target: str) -> str | None:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
-from typing import Any
 
 from . import fio_fill
 from .fio_command import Options
+from .fio_model import Convergence
 from .fio_run import Runner
 
 WINDOW = 5  # rounds
@@ -17,7 +17,7 @@ SLOPE = 0.1
 PASSES = 2
 
 
-def verdict(rounds: Sequence[float]) -> dict[str, Any]:
+def convergence(rounds: Sequence[float]) -> Convergence:
     """Steady: the last five rounds span at most 20% of their mean, and their fitted line moves by at most 10%."""
     last = rounds[-WINDOW:]
     if len(last) < WINDOW or not any(last):
@@ -42,7 +42,7 @@ def precondition(runner: Runner, needs: Mapping[str, int], written: dict[str, in
 
 def next_round(runner: Runner, jobs: Sequence[Options], seconds: float, rounds: list[float]) -> str | None:
     """Run the workload once more, unless it is steady or has had its rounds. Give the progress until then."""
-    if verdict(rounds)["reached"] or len(rounds) >= MOST_ROUNDS:
+    if convergence(rounds)["reached"] or len(rounds) >= MOST_ROUNDS:
         return None
     timed = [{**job, "time_based": True, "runtime": f"{round(seconds * 1000)}ms"} for job in jobs]
     reports = runner.run(timed, seconds + fio_fill.SECONDS_FOR_A_STRIDE)

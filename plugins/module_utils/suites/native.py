@@ -6,10 +6,11 @@ import hashlib
 import json
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
-from ..benchmark.hook import Hook, HookError
 from ..system.cpulist import parse_cpus
+from ..system.errors import SampleError
+from ..system.files import make_folder
 from ..system.probe import Probe
 from ..system.state import STATE_DIR
 from ..system.topology import CPU
@@ -17,30 +18,51 @@ from ..system.topology import CPU
 BUILDS = Path(STATE_DIR) / "native"
 
 
-def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
+class ProgramSource(TypedDict):
+    program: str
+    sources: dict[str, str]
+    flags: list[str]
+
+
+class BuiltProgram(TypedDict):
+    path: str
+    compiler: str
+    flags: list[str]
+
+
+class SharedCache(TypedDict):
+    size: int
+    cpus: list[int]
+
+
+class ProgramReady(BuiltProgram):
+    caches: list[SharedCache]
+
+
+def prepare(arguments: ProgramSource) -> ProgramReady:
     probe = Probe()
     return {**build(probe, BUILDS, **arguments), "caches": last_level_caches(probe)}
 
 
-def build(probe: Probe, builds: Path, program: str, sources: dict[str, str], flags: list[str]) -> dict[str, Any]:
+def build(probe: Probe, builds: Path, program: str, sources: dict[str, str], flags: list[str]) -> BuiltProgram:
     """Compile PROGRAM.c afresh, so that the binary always suits the compiler and the CPU that are here now."""
     version = probe.run(["gcc", "--version"])
     if version.rc:
-        raise HookError(f"gcc does not run ({version.stderr.strip()}). Run provision with this plan to install it.")
+        raise SampleError(f"gcc does not run ({version.stderr.strip()}). Run provision with this plan to install it.")
     folder = builds / hashlib.sha256(json.dumps([sources, flags], sort_keys=True).encode()).hexdigest()[:12]
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     for name, text in sources.items():
         (folder / name).write_text(text, encoding="utf-8")
     draft = folder / f"{program}.new"  # a killed run's copy of the program may still be running
     compiled = probe.run(["gcc", *flags, "-o", str(draft), str(folder / f"{program}.c")])
     if compiled.rc:
-        raise HookError(f"gcc could not build {program}.c: {compiled.stderr.strip()[-600:]}")
+        raise SampleError(f"gcc could not build {program}.c: {compiled.stderr.strip()[-600:]}")
     return {"path": str(draft.replace(folder / program)), "compiler": version.stdout.partition("\n")[0], "flags": flags}
 
 
-def last_level_caches(probe: Probe) -> list[dict[str, Any]]:
-    """The outermost data cache of each CPU, once each: its `size` and the `cpus` that share it."""
-    caches: list[dict[str, Any]] = []
+def last_level_caches(probe: Probe) -> list[SharedCache]:
+    """The outermost data cache of each CPU, once each."""
+    caches: list[SharedCache] = []
     covered: set[int] = set()
     for cpu in parse_cpus(probe.read(f"{CPU}/online")):
         folders = [] if cpu in covered else probe.glob(f"{CPU}/cpu{cpu}/cache/index*")
@@ -54,10 +76,10 @@ def last_level_caches(probe: Probe) -> list[dict[str, Any]]:
     return caches
 
 
-def remove(_arguments: dict[str, Any]) -> dict[str, Any]:
+def remove(_arguments: object) -> dict[str, None]:
     if BUILDS.exists():
         shutil.rmtree(BUILDS)
     return {}
 
 
-HOOKS: dict[str, Hook] = {"prepare": prepare, "remove": remove}
+HOOKS = (prepare, remove)

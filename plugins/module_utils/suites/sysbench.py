@@ -5,45 +5,67 @@ from __future__ import annotations
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
-from ..benchmark.hook import Hook, HookError
+from ..measure.model import Progress
 from ..mysql.client import Client
-from ..mysql.dataset import Dataset, drop_binary_logs, settle
-from ..services.units import ServiceError
+from ..mysql.dataset import Backlog, Dataset, drop_binary_logs, settle
+from ..services.model import ServiceCounters
 from ..system.probe import Probe
-from ..system.state import StateError
 
 
-def _failing_the_sample(hook: Hook) -> Hook:
-    @wraps(hook)
-    def guarded(arguments: dict[str, Any]) -> dict[str, Any]:
-        try:
-            return hook(arguments)
-        except (ServiceError, StateError) as error:
-            raise HookError(str(error)) from error
+class Instances(TypedDict):
+    """`client` is the program that reaches them."""
 
-    return guarded
+    client: str
+    instances: list[str]
 
 
-def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
+class CounterRequest(Instances):
+    counters: list[str]
+
+
+class DataPlace(TypedDict):
+    name: str
+    datadir: str
+    buffer_pool: int
+
+
+class DataRequest(TypedDict):
+    client: str
+    instances: list[DataPlace]
+    tables: int
+    rows: int
+    writes: bool
+    threads: int
+    script: str
+
+
+class StartingState(Backlog):
+    restored: bool
+
+
+class DataReady(TypedDict):
+    start: dict[str, StartingState]
+
+
+def prepare(arguments: DataRequest) -> Progress | DataReady:
     """Load the data, an instalment a call; once it is there, bring every instance to the same starting state."""
     instances, writes = arguments["instances"], arguments["writes"]
 
-    def dataset(instance: dict[str, Any]) -> Dataset:
+    def dataset(instance: DataPlace) -> Dataset:
         client = Client(arguments["client"], instance["name"])
         return Dataset(client, Path(instance["datadir"]), arguments["tables"], arguments["rows"])
 
-    def fill(instance: dict[str, Any]) -> float:
+    def fill(instance: DataPlace) -> float:
         data = dataset(instance)
         drop_binary_logs(data.client)
         if not data.record["saved" if writes else "loaded"]:
             data.make_room(writes)
         return data.fill(arguments["script"], arguments["threads"])
 
-    def start_over(instance: dict[str, Any]) -> dict[str, Any]:
+    def start_over(instance: DataPlace) -> StartingState:
         data = dataset(instance)
         restored = data.reset(writes)
         data.warm(instance["buffer_pool"], anew=restored)
@@ -58,7 +80,7 @@ def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
         return {"start": dict(zip((it["name"] for it in instances), pool.map(start_over, instances)))}
 
 
-def gauge(arguments: dict[str, Any]) -> dict[str, Any]:
+def gauge(arguments: CounterRequest) -> ServiceCounters:
     """The status counters named in `counters`, summed over the instances."""
     totals: Counter[str] = Counter()
     for name in arguments["instances"]:
@@ -70,11 +92,11 @@ def gauge(arguments: dict[str, Any]) -> dict[str, Any]:
     return {"time": time.time(), "pids": pids, "counters": dict(totals)}
 
 
-def cleanup(arguments: dict[str, Any]) -> dict[str, Any]:
+def cleanup(arguments: Instances) -> dict[str, None]:
     """The data stays for the next run; the binary logs would only fill the pool."""
     for name in arguments["instances"]:
         drop_binary_logs(Client(arguments["client"], name))
     return {}
 
 
-HOOKS: dict[str, Hook] = {hook.__name__: _failing_the_sample(hook) for hook in (prepare, gauge, cleanup)}
+HOOKS = (prepare, gauge, cleanup)

@@ -6,15 +6,34 @@ import os
 import re
 import time
 from contextlib import suppress
-from typing import Any
+from typing import TypedDict
 
-from ..benchmark.hook import Hook, HookError
 from ..nginx import site
-from ..services.units import ServiceError
+from ..services.model import ServiceCounters
+from ..system.errors import SampleError, ServiceError
 from ..system.probe import Probe
 
 
-def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
+class SiteFile(TypedDict):
+    """`size` is None for the answer from memory."""
+
+    home: str
+    size: int | None
+
+
+class SiteRequest(TypedDict):
+    server: str
+    size: int | None
+
+
+class SiteProof(TypedDict):
+    """The TLS version and cipher of the answer, and the version of wrk."""
+
+    tls: str | None
+    version: str | None
+
+
+def prepare(arguments: SiteFile) -> dict[str, None]:
     """On the server: make the file to serve, and empty the access log, which would fill the pool."""
     if arguments["size"] is not None:
         site.make_file(arguments["home"], arguments["size"])
@@ -23,27 +42,24 @@ def prepare(arguments: dict[str, Any]) -> dict[str, Any]:
     return {}
 
 
-def probe(arguments: dict[str, Any]) -> dict[str, Any]:
+def probe(arguments: SiteRequest) -> SiteProof:
     """On a client: wrk counts any answer and exits 0 on none, so status and length are proved first."""
     from ..nginx.request import prove  # with ssl, too slow an import for every other suite's samples
 
-    try:
-        answer = prove(arguments["server"], arguments["size"])
-    except ServiceError as error:
-        raise HookError(str(error)) from error
+    tls = prove(arguments["server"], arguments["size"])
     version = re.match(r"wrk (\S+)", Probe().run(["wrk", "--version"]).stdout)
-    return {**answer, "version": version and version[1]}
+    return {"tls": tls, "version": version[1] if version else None}
 
 
-def gauge(_arguments: dict[str, Any]) -> dict[str, Any]:
+def gauge(_arguments: object) -> ServiceCounters:
     """On the server: nginx's count of requests, and the kernel's of TCP segments."""
     try:
         requests = site.request_count()
     except (OSError, ServiceError) as error:
-        raise HookError(f"nginx does not answer on its status socket ({error}). Run provision.") from error
+        raise SampleError(f"nginx does not answer on its status socket ({error}). Run provision.") from error
     names, values = (line.split() for line in (Probe().read("/proc/net/snmp") or "").splitlines() if line[:4] == "Tcp:")
     tcp = {name: int(value) for name, value in zip(names, values) if name in ("InSegs", "OutSegs", "RetransSegs")}
     return {"time": time.time(), "pids": [Probe().number(f"{site.RUN}/pid")], "counters": {"requests": requests, **tcp}}
 
 
-HOOKS: dict[str, Hook] = {"prepare": prepare, "probe": probe, "gauge": gauge}
+HOOKS = (prepare, probe, gauge)

@@ -10,12 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from . import state
+from .errors import StateError
+from .files import make_folder
+from .model import Journal, Lease
 
 LEASE = "lease.json"
 JOURNAL = "variant.json"
 
 
-def read_lease(folder: Path) -> dict[str, Any] | None:
+def read_lease(folder: Path) -> Lease | None:
     """The lease in force, with the seconds that it has left by this host's clock."""
     lease = state.load(folder / LEASE)
     if lease is None or lease["expires"] <= time.time():
@@ -23,7 +26,7 @@ def read_lease(folder: Path) -> dict[str, Any] | None:
     return {"run": lease["run"], "holder": lease["holder"], "seconds_left": lease["expires"] - time.time()}
 
 
-def held_message(lease: dict[str, Any]) -> str:
+def held_message(lease: Lease) -> str:
     return (
         f'Run "{lease["run"]}" is measuring here, and its lease has {lease["seconds_left"]:.0f} s left. Wait for it. '
         f"If that run is dead, resume it with -e benchmark_resume={lease['run']}, "
@@ -36,7 +39,7 @@ def hold(folder: Path, run: str, holder: str, seconds: float, breaking: str | No
     with _alone(folder):
         lease = read_lease(folder)
         if lease and lease["holder"] not in (holder, breaking):
-            raise state.StateError(held_message(lease))
+            raise StateError(held_message(lease))
         state.save(folder / LEASE, {"run": run, "holder": holder, "expires": time.time() + seconds})
 
 
@@ -47,8 +50,9 @@ def release(folder: Path, holder: str) -> None:
             (folder / LEASE).unlink(missing_ok=True)
 
 
-def read_journal(folder: Path) -> dict[str, Any] | None:
-    return state.load(folder / JOURNAL)
+def read_journal(folder: Path) -> Journal | None:
+    stored = state.load(folder / JOURNAL)
+    return {"run": stored["run"], "variant": stored["variant"]} if stored else None
 
 
 def journal(folder: Path, run: str, variant: dict[str, Any]) -> None:
@@ -61,7 +65,7 @@ def close_journal(folder: Path) -> None:
 
 @contextmanager
 def _alone(folder: Path) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     with (folder / ".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield

@@ -6,16 +6,16 @@ import os
 import platform
 import socket
 import time
-from typing import Any
 
 from . import topology
+from .model import Address, OsRelease, SystemSection
 from .probe import Probe
 
 FAMILIES = {"debian": "debian", "ubuntu": "debian", "rhel": "redhat", "fedora": "redhat", "centos": "redhat"}
 UNIT_PROPERTIES = ("LoadState", "ActiveState", "UnitFileState", "MainPID", "NeedDaemonReload")
 
 
-def read_system(probe: Probe) -> dict[str, Any]:
+def read_system(probe: Probe) -> SystemSection:
     container = read_container(probe)
     nodes = topology.read_nodes(probe)
     return {
@@ -34,7 +34,7 @@ def read_system(probe: Probe) -> dict[str, Any]:
     }
 
 
-def parse_os_release(text: str) -> dict[str, Any]:
+def parse_os_release(text: str) -> OsRelease:
     pairs = (line.partition("=") for line in text.splitlines())
     fields = {key: value.strip("\"'") for key, _equals, value in pairs}
     names = [fields.get("ID", ""), *fields.get("ID_LIKE", "").split()]
@@ -84,7 +84,7 @@ def read_packages(probe: Probe, family: str | None, names: list[str]) -> dict[st
     return {name: versions.get(name) for name in names}
 
 
-def read_address(name: str) -> dict[str, Any]:
+def read_address(name: str) -> Address:
     """What a name means on this host, and whether the address is one of its own.
 
     Debian maps a host's own name to 127.0.1.1, so an address that others can reach is preferred.
@@ -95,8 +95,8 @@ def read_address(name: str) -> dict[str, Any]:
         return {"ip": None, "local": False}
     family, _kind, _protocol, _name, address = min(found, key=lambda it: (str(it[4][0]).startswith("127."), it[0]))
     try:
-        with socket.socket(family) as trial:
-            trial.bind(address)
+        with socket.socket(family) as candidate:
+            candidate.bind(address)
     except OSError:
-        return {"ip": address[0], "local": False}
-    return {"ip": address[0], "local": True}
+        return {"ip": str(address[0]), "local": False}
+    return {"ip": str(address[0]), "local": True}

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
-from typing import Any
 
 from .cpulist import parse_cpus
+from .model import NumaNode, PhysicalCore
 from .probe import Probe
 
 CPU = "/sys/devices/system/cpu"
@@ -19,10 +19,10 @@ def total_memory(meminfo: str | None) -> int:
     return int(match[1]) * 1024 if match else 0
 
 
-def read_nodes(probe: Probe) -> list[dict[str, Any]]:
+def read_nodes(probe: Probe) -> list[NumaNode]:
     """A kernel without NUMA counts as one node."""
     online = parse_cpus(probe.read(f"{CPU}/online"))
-    nodes = [
+    nodes: list[NumaNode] = [
         {
             "id": node,
             "cpus": [cpu for cpu in parse_cpus(probe.read(f"{NODE}/node{node}/cpulist")) if cpu in online],
@@ -33,9 +33,9 @@ def read_nodes(probe: Probe) -> list[dict[str, Any]]:
     return nodes or [{"id": 0, "cpus": online, "memory": total_memory(probe.read("/proc/meminfo"))}]
 
 
-def read_cores(probe: Probe, nodes: list[dict[str, Any]], allowed: Collection[int] | None) -> list[dict[str, Any]]:
+def read_cores(probe: Probe, nodes: list[NumaNode], allowed: Collection[int] | None) -> list[PhysicalCore]:
     """Group the online CPUs, or the `allowed` ones among them, into physical cores."""
-    cores = []
+    cores: list[PhysicalCore] = []
     for node in nodes:
         usable = [cpu for cpu in node["cpus"] if allowed is None or cpu in allowed]
         for cpu in usable:

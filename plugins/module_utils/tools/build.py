@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from ..packages.common import SupplyError, run, sha256
+from ..packages.common import SupplyError, run
 from ..system import state
+from ..system.files import make_folder, sha256
 from ..system.probe import Probe
+from .model import Recipe
 from .observe import LINKS, PREFIXES, RECORD, read_tool
 
 
-def build(probe: Probe, name: str, archive: Path, recipe: Mapping[str, Any]) -> None:
+def build(probe: Probe, name: str, archive: Path, recipe: Recipe) -> None:
     """The build in use stays until the new one has named the wanted version."""
     if read_tool(probe, name)["foreign"]:
         raise SupplyError(f"{LINKS}/{name} is not the collection's. Move it away.")
@@ -32,7 +32,7 @@ def build(probe: Probe, name: str, archive: Path, recipe: Mapping[str, Any]) -> 
         staged.replace(probe.path(prefix))
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
-    link.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(link.parent)
     link.symlink_to(f"{prefix}/bin/{name}")
 
 
@@ -44,7 +44,7 @@ def remove(probe: Probe, name: str) -> None:
         shutil.rmtree(probe.path(f"{PREFIXES}/{name}"))
 
 
-def _compile(archive: Path, recipe: Mapping[str, Any], prefix: str, scratch: Path) -> Path:
+def _compile(archive: Path, recipe: Recipe, prefix: str, scratch: Path) -> Path:
     source, stage = scratch / "source", scratch / "stage"
     source.mkdir(parents=True)
     run(["tar", "--extract", "--no-same-owner", "--strip-components=1", "--file", archive, "--directory", source])

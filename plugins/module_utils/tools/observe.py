@@ -1,27 +1,34 @@
-"""Which benchmark tools on this host were built from source by the collection."""
+"""Read for the benchmark role: the tools that it built from source, and the ports that it opened."""
 
 from __future__ import annotations
 
-from typing import Any
-
+from ..services.access import read_gate
+from ..services.model import Gate
 from ..system import state
 from ..system.probe import Probe
+from .model import PortsRequest, ToolsRequest, ToolState
 
 PREFIXES = "/opt/benchlab/tools"
 LINKS = "/usr/local/bin"
 RECORD = "built.json"
+PORTS_NOTE = f"{state.STATE_DIR}/benchmark-ports.json"  # there for as long as a firewall may hold rules for suites
 
 
-def read(probe: Probe, request: dict[str, Any]) -> dict[str, Any]:
-    """For each tool: the record of its build, whether its link leads there, and whether that name is another's."""
+def read(probe: Probe, request: ToolsRequest) -> dict[str, ToolState]:
     return {name: read_tool(probe, name) for name in request["names"]}
 
 
-def read_tool(probe: Probe, name: str) -> dict[str, Any]:
+def read_tool(probe: Probe, name: str) -> ToolState:
     link = probe.path(f"{LINKS}/{name}")
     ours = link.is_symlink() and str(link.readlink()) == f"{PREFIXES}/{name}/bin/{name}"
+    stored = state.load(probe.path(f"{PREFIXES}/{name}/{RECORD}"))
     return {
-        "built": state.load(probe.path(f"{PREFIXES}/{name}/{RECORD}")),
+        "built": {"version": stored["version"], "sha256": stored["sha256"]} if stored else None,
         "linked": ours,
         "foreign": not ours and (link.is_symlink() or link.exists()),
     }
+
+
+def read_ports(probe: Probe, request: PortsRequest) -> Gate | None:
+    """Asking a firewall takes a second or more, so it is asked only if it matters."""
+    return read_gate(probe, "benchmark") if request["wanted"] or probe.exists(PORTS_NOTE) else None

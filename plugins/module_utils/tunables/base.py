@@ -6,17 +6,19 @@ import os
 import re
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar
 
+from ..system.errors import HostError
 from ..system.probe import Output, Probe
 from .drives import read_drives
+from .model import BlockDevice, Interface, Limits
 from .nics import read_nics
 
 WHOLE_HOST = ""  # the target of a tunable that exists once
 
 
-class TuningError(Exception):
-    """A change failed. The message names the cause."""
+class TuningError(HostError):
+    """A change failed."""
 
 
 class KernelManagedError(TuningError):
@@ -41,11 +43,11 @@ class Machine:
         self._answers: dict[tuple[str, ...], Output] = {}
 
     @cached_property
-    def drives(self) -> dict[str, dict[str, Any]]:
+    def drives(self) -> dict[str, BlockDevice]:
         return read_drives(self.probe)
 
     @cached_property
-    def nics(self) -> dict[str, dict[str, Any]]:
+    def nics(self) -> dict[str, Interface]:
         return read_nics(self.probe)
 
     def ask(self, *argv: str) -> Output:
@@ -65,9 +67,7 @@ class Machine:
 
     def run(self, *argv: str) -> None:
         self._answers.clear()
-        output = self.probe.run(argv, timeout=900)
-        if output.rc != 0:
-            raise TuningError(f"`{' '.join(argv)}` failed: {' '.join((output.stderr or output.stdout).split())}")
+        self.probe.run_or_raise(argv, TuningError, timeout=900)
 
 
 class Tunable:
@@ -99,8 +99,7 @@ class Tunable:
     def same(self, wanted: str, observed: str) -> bool:
         return wanted.split() == observed.split()
 
-    def limits(self, machine: Machine, target: str) -> dict[str, Any]:
-        """What a planner needs beside the value, such as `choices`, `most` or `fixed`."""
+    def limits(self, machine: Machine, target: str) -> Limits:
         return {}
 
     def context(self, machine: Machine, target: str) -> str:
@@ -135,7 +134,7 @@ class KernelFile(Tunable):
         for position, path in enumerate(paths):
             machine.write(path, values[position % len(values)])
 
-    def limits(self, machine: Machine, target: str) -> dict[str, Any]:
+    def limits(self, machine: Machine, target: str) -> Limits:
         menu = machine.probe.read(self.paths(machine, target)[0]) or ""
         return {"choices": re.sub(r"[\[\]]", "", menu).split()} if _chosen(menu) != " ".join(menu.split()) else {}
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from .base import KernelFile, Machine, Rank
 from .drives import BLOCK
+from .model import Limits
 
 
 class Queue(KernelFile):
@@ -18,10 +19,11 @@ class Queue(KernelFile):
         return list(machine.drives)
 
     def label(self, machine: Machine, target: str) -> str:
-        return str(machine.drives.get(target, {}).get("name", target))
+        return machine.drives[target]["name"] if target in machine.drives else target
 
     def paths(self, machine: Machine, target: str) -> list[str]:
-        return [f"{BLOCK}/{name}/queue/{self.path}" for name in machine.drives.get(target, {}).get("queues", [])]
+        names = machine.drives[target]["queues"] if target in machine.drives else []
+        return [f"{BLOCK}/{name}/queue/{self.path}" for name in names]
 
 
 class Scheduler(Queue):
@@ -30,7 +32,7 @@ class Scheduler(Queue):
         has_menu = any("[" in (machine.probe.read(path) or "") for path in self.paths(machine, target))
         return super().read(machine, target) if has_menu else None
 
-    def limits(self, machine: Machine, target: str) -> dict[str, Any]:
+    def limits(self, machine: Machine, target: str) -> Limits:
         """The menu is no limit: a scheduler that is a module loads when its name is written."""
         return {"menu": super().limits(machine, target).get("choices", [])}
 
@@ -43,7 +45,7 @@ class UnderScheduler(Queue):
 
 
 class LargestRequest(Queue):
-    def limits(self, machine: Machine, target: str) -> dict[str, Any]:
+    def limits(self, machine: Machine, target: str) -> Limits:
         path = re.sub("max_sectors_kb$", "max_hw_sectors_kb", self.paths(machine, target)[0])
         return {"most": machine.probe.number(path)}
 

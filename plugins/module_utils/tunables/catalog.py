@@ -10,7 +10,7 @@ from .block import LargestRequest, Queue, ReadAhead, Scheduler, UnderScheduler
 from .cpu import CPU, Boost, EnergyPreference, Governor, IdleStates, Smt
 from .ethtool import Channels, Coalescing, Offload, Ring
 from .steering import CpuMasks, IrqAffinity, Mtu, PerQueue
-from .system import Service, Swap, Sysctl
+from .system import Daemon, Swap, Sysctl
 
 MEMORY = "/sys/kernel/mm"
 STEERING = ("irq_affinity", "rps", "rfs", "xps")
@@ -42,7 +42,7 @@ BY_NAME = {it.name: it for it in DECLARED}
 
 # Tunables named FAMILY.MEMBER, made from the whole name and the member.
 FAMILIES: dict[str, Callable[[str, str], Tunable]] = {
-    "service": Service,
+    "service": Daemon,
     "sysctl": Sysctl,
     "hugepages": lambda name, size: KernelFile(name, f"{MEMORY}/hugepages/hugepages-{size}/nr_hugepages"),
     "iosched": lambda name, member: UnderScheduler(name, f"iosched/{member}"),

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from .base import KernelManagedError, Machine, Rank, TuningError
 from .catalog import tunable
+from .model import KnobValue
 from .originals import ROLES, Key, Knob, Originals
 
 
-def knobs(entries: Iterable[Mapping[str, Any]]) -> dict[Knob, str]:
+def knobs(entries: Iterable[KnobValue]) -> dict[Knob, str]:
     return {Knob(entry["tunable"], entry["target"]): str(entry["value"]) for entry in entries}
 
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from .base import KernelFile, KernelManagedError, Machine, Rank, Tunable
+from .model import Limits
 
 CPU = "/sys/devices/system/cpu"
 
@@ -17,12 +16,12 @@ class Smt(KernelFile):
         value = super().read(machine, target)
         return {"notsupported": None, "notimplemented": None, "forceoff": "off"}.get(value or "", value)
 
-    def limits(self, machine: Machine, target: str) -> dict[str, Any]:
+    def limits(self, machine: Machine, target: str) -> Limits:
         return {"fixed": machine.probe.read(self.path) == "forceoff"}
 
 
 class Governor(KernelFile):
-    def limits(self, machine: Machine, target: str) -> dict[str, Any]:
+    def limits(self, machine: Machine, target: str) -> Limits:
         return {"choices": (machine.probe.read(f"{CPU}/cpufreq/{target}/scaling_available_governors") or "").split()}
 
 
@@ -63,7 +62,7 @@ class IdleStates(Tunable):
         for state, word in zip(self._states(machine, target), value.split()):
             machine.write(f"{state}/disable", "1" if word == "off" else "0")
 
-    def limits(self, machine: Machine, target: str) -> dict[str, Any]:
+    def limits(self, machine: Machine, target: str) -> Limits:
         return {"latencies": [machine.probe.number(f"{it}/latency") or 0 for it in self._states(machine, target)]}
 
     def _states(self, machine: Machine, target: str) -> list[str]:

@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from ..system.probe import Probe
+from .model import BlockDevice
 
 BLOCK = "/sys/block"
 MARKS = ("wwid", "device/wwid", "serial", "device/serial", "dm/uuid", "md/uuid")
 NVME_PATH = re.compile(r"nvme(\d+)c\d+n(\d+)")
 
 
-def read_drives(probe: Probe) -> dict[str, dict[str, Any]]:
-    """By identity: the `name` in this boot, the devices that hold its `queues`, and those stacked `above` it."""
+def read_drives(probe: Probe) -> dict[str, BlockDevice]:
+    """Every block device, by its identity."""
     names = [name for name in probe.names(BLOCK) if not name.startswith(("loop", "ram", "zram"))]
     paths = {name: NVME_PATH.sub(r"nvme\1n\2", name) for name in names if NVME_PATH.fullmatch(name)}
     marks = {name: _mark(probe, name) for name in names if name not in paths}
-    drives = {}
+    drives: dict[str, BlockDevice] = {}
     for name, mark in marks.items():
         unique = mark if list(marks.values()).count(mark) == 1 else None
         drives[unique[1] if unique else _bus_address(probe, name)] = {
             "name": name,
-            "mark": unique and unique[0],
+            "mark": unique[0] if unique else None,
             "queues": [path for path, head in paths.items() if head == name] or [name],
             "above": _above(probe, name),
         }

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from .base import Machine, Tunable
+from .model import Limits
 
 # ethtool takes these short names, and prints the long ones.
 OFFLOAD_NAMES = {
@@ -28,7 +29,7 @@ class NicTunable(Tunable):
         return [identity for identity, nic in machine.nics.items() if nic["driver"]]
 
     def label(self, machine: Machine, target: str) -> str:
-        return str(machine.nics.get(target, {}).get("name", target))
+        return machine.nics[target]["name"] if target in machine.nics else target
 
 
 class Ethtool(NicTunable):
@@ -59,7 +60,7 @@ class Bounded(Ethtool):
         counts = self._counts(machine, target)
         return str(counts[1]) if len(counts) == 2 and counts[0] else None
 
-    def limits(self, machine: Machine, target: str) -> dict[str, Any]:
+    def limits(self, machine: Machine, target: str) -> Limits:
         return {"most": next(iter(self._counts(machine, target)), None)}
 
 
@@ -110,6 +111,6 @@ class Offload(Ethtool):
     def same(self, wanted: str, observed: str) -> bool:
         return wanted in (observed, observed.split()[0])
 
-    def limits(self, machine: Machine, target: str) -> dict[str, Any]:
+    def limits(self, machine: Machine, target: str) -> Limits:
         lines = self._lines(machine, target)
         return {"fixed": bool(lines) and all("[fixed]" in line for line in lines[1:] or lines)}

@@ -1,32 +1,35 @@
-"""Carry out a planned change: at once, or as a trial that undoes itself unless the control node gets through.
+"""Carry out a planned change: at once, or as a guarded change that undoes itself unless the control node gets through.
 
-A trial runs detached from the connection, and talks through the files of a folder under /run: `job.json`, then
-`status.json`, and `verdict`, which whoever is first creates. It persists nothing before the verdict is to keep it.
+A guarded change runs detached from the connection, and talks through files under /run: `job.json`, then
+`status.json`, and `decision`, which whoever is first creates. It persists nothing before the decision to keep it.
 """
 
 from __future__ import annotations
 
+import base64
 import fcntl
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from ..system import state
+from ..system.errors import HostError
+from ..system.files import make_folder, write_atomically
 from .base import Machine, TuningError
 from .change import Change, knobs
+from .model import ChangeStatus, TuneJob
 from .originals import record_path
-from .persist import persist, write_program
+from .persist import persist
 
-RUN_DIR = "/run/benchlab"
 PAUSE = 0.05
 PATIENCE = 900  # swapoff, or a NIC with hundreds of queues, can take minutes
 
 
-def carry_out(machine: Machine, job: Mapping[str, Any], confirmed: Callable[[], bool] = lambda: True) -> None:
+def carry_out(machine: Machine, job: TuneJob, confirmed: Callable[[], bool] = lambda: True) -> None:
     with _alone(machine):
         change = Change(machine, job["role"], knobs(job["values"]))
         change.apply()
@@ -44,71 +47,78 @@ def carry_out(machine: Machine, job: Mapping[str, Any], confirmed: Callable[[], 
         )
 
 
-def start_trial(machine: Machine, job: Mapping[str, Any], trial: str) -> dict[str, Any]:
-    """Give the trial's status once its values are in force."""
-    folder = _folder(machine, trial)
+def start_guarded(machine: Machine, job: TuneJob, name: str) -> ChangeStatus:
+    """Give the change's status once its values are in force."""
+    folder = _folder(machine, name)
     folder.mkdir(parents=True, mode=0o700)
-    state.save(folder / "job.json", dict(job))
-    write_program(folder / "trial.pyz", job["program"])
-    program = [sys.executable, "-I", str(folder / "trial.pyz"), "trial", trial]
-    machine.run("systemd-run", "--quiet", "--collect", f"--unit=benchlab-trial-{trial}", *program)
+    state.save(folder / "job.json", job)
+    write_atomically(folder / "change.pyz", base64.b64decode(job["program"]))
+    program = [sys.executable, "-I", str(folder / "change.pyz"), "guarded", name]
+    machine.run("systemd-run", "--quiet", "--collect", f"--unit=benchlab-change-{name}", *program)
     return _wait_for(folder, ("waiting", "failed"))
 
 
-def run_trial(machine: Machine, trial: str) -> None:
-    folder = _folder(machine, trial)
-    job = state.load(folder / "job.json") or {}
+def run_guarded(machine: Machine, name: str) -> None:
+    folder = _folder(machine, name)
+    job = cast(TuneJob, state.load(folder / "job.json"))
 
     def confirmed() -> bool:
         deadline = time.monotonic() + job["rollback"]
-        state.save(folder / "status.json", {"state": "waiting"})
-        while time.monotonic() < deadline and not (folder / "verdict").is_symlink():
+        state.save(folder / "status.json", ChangeStatus(state="waiting"))
+        while time.monotonic() < deadline and not (folder / "decision").is_symlink():
             time.sleep(PAUSE)
         return _decide(folder, "roll back") == "keep"
 
-    status = {"state": "failed", "message": f"The change broke off. See `journalctl -u benchlab-trial-{trial}`."}
+    status: ChangeStatus = {
+        "state": "failed",
+        "message": f"The change broke off. See `journalctl -u benchlab-change-{name}`.",
+    }
     try:
         carry_out(machine, job, confirmed)
         status = {"state": "kept"}
-    except (TuningError, state.StateError, OSError) as error:
+    except (HostError, OSError) as error:
         status["message"] = str(error)
     finally:
         state.save(folder / "status.json", status)
 
 
-def trial_status(machine: Machine, trial: str) -> dict[str, Any]:
-    folder = _folder(machine, trial)
+def guarded_status(machine: Machine, name: str) -> ChangeStatus:
+    folder = _folder(machine, name)
     if not folder.exists():
         return {"state": "failed", "message": "The change did not reach the host, or the host has restarted since."}
-    return state.load(folder / "status.json") or {"state": "starting"}
+    return _status(folder) or {"state": "starting"}
 
 
-def keep_trial(machine: Machine, trial: str) -> dict[str, Any]:
-    """Give the trial's last status, which is `failed` if this word came too late."""
-    folder = _folder(machine, trial)
+def keep_guarded(machine: Machine, name: str) -> ChangeStatus:
+    """Give the change's last status, which is `failed` if this word came too late."""
+    folder = _folder(machine, name)
     _decide(folder, "keep")
     status = _wait_for(folder, ("kept", "failed"))
-    for name in ("job.json", "trial.pyz"):  # the outcome stays, in case this answer is lost
-        (folder / name).unlink(missing_ok=True)
+    for file in ("job.json", "change.pyz"):  # the outcome stays, in case this answer is lost
+        (folder / file).unlink(missing_ok=True)
     return status
 
 
-def _folder(machine: Machine, trial: str) -> Path:
-    if not trial.isalnum():
-        raise TuningError(f'"{trial}" is not the name of a trial: use letters and digits.')
-    return machine.probe.path(f"{RUN_DIR}/trial-{trial}")
+def _folder(machine: Machine, name: str) -> Path:
+    if not name.isalnum():
+        raise TuningError(f'"{name}" is not the name of a change: use letters and digits.')
+    return machine.probe.path(f"{state.RUN_DIR}/change-{name}")
 
 
-def _decide(folder: Path, verdict: str) -> str:
+def _status(folder: Path) -> ChangeStatus | None:
+    return cast("ChangeStatus | None", state.load(folder / "status.json"))
+
+
+def _decide(folder: Path, decision: str) -> str:
     with suppress(FileExistsError):
-        (folder / "verdict").symlink_to(verdict)  # a link comes into being with its content, and only once
-    return os.fspath((folder / "verdict").readlink())
+        (folder / "decision").symlink_to(decision)  # a link comes into being with its content, and only once
+    return os.fspath((folder / "decision").readlink())
 
 
-def _wait_for(folder: Path, states: tuple[str, ...]) -> dict[str, Any]:
+def _wait_for(folder: Path, states: tuple[str, ...]) -> ChangeStatus:
     deadline = time.monotonic() + PATIENCE
     while time.monotonic() < deadline:
-        status = state.load(folder / "status.json")
+        status = _status(folder)
         if status and status["state"] in states:
             return status
         time.sleep(PAUSE)
@@ -117,9 +127,9 @@ def _wait_for(folder: Path, states: tuple[str, ...]) -> dict[str, Any]:
 
 @contextmanager
 def _alone(machine: Machine) -> Iterator[None]:
-    """A trial that a killed run left must end before the next change reads its originals."""
-    folder = machine.probe.path(RUN_DIR)
-    folder.mkdir(parents=True, exist_ok=True)
+    """A guarded change that a killed run left must end before the next change reads its originals."""
+    folder = machine.probe.path(state.RUN_DIR)
+    make_folder(folder)
     with (folder / "tuning.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield

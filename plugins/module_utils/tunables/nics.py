@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 from pathlib import PurePosixPath
-from typing import Any
 
 from ..system.probe import Probe
+from .model import Interface
 
 NET = "/sys/class/net"
 HOUSEKEEPING = re.compile(r"config|async|misc|mbx|mailbox|mgm|ctrl|control|admin|pages|cmd|ptp|fdir|hwc", re.IGNORECASE)
 
 
-def read_nics(probe: Probe) -> dict[str, dict[str, Any]]:
+def read_nics(probe: Probe) -> dict[str, Interface]:
     """By identity, which is the hardware's own MAC address and driver, or the name of a bond, bridge or VLAN."""
-    nics = {}
+    nics: dict[str, Interface] = {}
     for name in probe.names(NET):
         folder = f"{NET}/{name}"
         mac = probe.read(f"{folder}/bonding_slave/perm_hwaddr") or probe.read(f"{folder}/address")

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-import hashlib
 import sys
+import zipfile
 from collections.abc import Iterable
-from typing import Any
+from pathlib import Path
 
+from ..system.files import sha256
 from .base import Machine
 from .catalog import tunable
 from .change import describe, key_now, read
+from .model import Reading, TunablesSection
 from .originals import Originals
 from .persist import link_path, program_path
 
 SYSTEM_PYTHON = "/usr/bin/python3"
 
 
-def read_tunables(machine: Machine, role: str, names: Iterable[str]) -> dict[str, Any]:
+def read_tunables(machine: Machine, role: str, names: Iterable[str]) -> TunablesSection:
     """`values` holds every target of each named tunable: only the planner knows which of them it needs."""
     probe, originals = machine.probe, Originals(machine.probe, role)
     program = probe.path(program_path(role))
@@ -24,7 +26,8 @@ def read_tunables(machine: Machine, role: str, names: Iterable[str]) -> dict[str
         "values": {name: _read_targets(machine, name) for name in names},
         "originals": [
             {
-                **key.knob._asdict(),
+                "tunable": key.knob.tunable,
+                "target": key.knob.target,
                 "value": value,
                 "description": describe(machine, key.knob),
                 "current": read(machine, key.knob) if key == key_now(machine, key.knob) else None,
@@ -32,16 +35,28 @@ def read_tunables(machine: Machine, role: str, names: Iterable[str]) -> dict[str
             for key, value in originals.values.items()
         ],
         "managed": [list(knob) for knob in sorted(originals.managed)],
-        "program": hashlib.sha256(program.read_bytes()).hexdigest() if program.exists() else None,
+        "program": sha256(program) if _is_whole(program) else None,
         "enabled": probe.path(link_path(role)).is_symlink(),
         "python": SYSTEM_PYTHON if probe.exists(SYSTEM_PYTHON) else sys.executable,
     }
 
 
-def _read_targets(machine: Machine, name: str) -> dict[str, dict[str, Any]]:
+def _is_whole(program: Path) -> bool:
+    """Whichever release wrote it."""
+    try:
+        with zipfile.ZipFile(program) as archive:
+            return "__main__.py" in archive.namelist() and archive.testzip() is None
+    except (OSError, zipfile.BadZipFile):
+        return False
+
+
+def _read_targets(machine: Machine, name: str) -> dict[str, Reading]:
     kind = tunable(name)
     return {
-        target: {"value": kind.read(machine, target), "label": kind.label(machine, target)}
-        | kind.limits(machine, target)
+        target: {
+            "value": kind.read(machine, target),
+            "label": kind.label(machine, target),
+            **kind.limits(machine, target),
+        }
         for target in kind.targets(machine)
     }

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..system import state
+from ..system.errors import StateError
 from ..system.probe import Probe
 
 ROLES = ("kernel", "network")
@@ -40,7 +41,7 @@ class Originals:
             }
             self.managed = {Knob(it["tunable"], it["target"]) for it in record["managed"]}
         except (KeyError, TypeError) as error:
-            raise state.StateError(
+            raise StateError(
                 f"{self.path} is damaged ({error!r}). Repair it, or move it away to do without it."
             ) from error
 

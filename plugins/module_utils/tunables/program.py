@@ -1,4 +1,4 @@
-"""What runs on a host without Ansible: `boot ROLE` from the role's service, and `trial NAME`."""
+"""What runs on a host without Ansible: `boot ROLE` from the role's service, and `guarded NAME`."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ..system import state
 from ..system.probe import Probe
 from .base import KernelManagedError, Machine
 from .change import describe, knobs, put_all, read
-from .job import run_trial
+from .job import run_guarded
 from .persist import values_path
 
 DEVICE_PATIENCE = 20
@@ -32,7 +32,7 @@ def replay(look: Callable[[], Machine], role: str, patience: float = DEVICE_PATI
 
 def main() -> None:
     command, name = sys.argv[1:]
-    if command == "trial":
-        run_trial(Machine(Probe()), name)
+    if command == "guarded":
+        run_guarded(Machine(Probe()), name)
     else:
         raise SystemExit("\n".join(replay(lambda: Machine(Probe()), name)) or None)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import errno
 from collections.abc import Iterator
 from itertools import cycle
-from typing import Any
 
 from ..system.cpulist import format_cpus, parse_cpus
 from .base import KernelManagedError, Machine, Rank
 from .ethtool import NicTunable
+from .model import Limits
 from .nics import NET, queue_folders, queue_irqs
 
 NO_CPUS = "none"
@@ -63,7 +63,7 @@ class PerQueue(NicTunable):
     def same(self, wanted: str, observed: str) -> bool:
         return all(seen == word for seen, word in zip(observed.split(), cycle(wanted.split())))
 
-    def limits(self, machine: Machine, target: str) -> dict[str, Any]:
+    def limits(self, machine: Machine, target: str) -> Limits:
         return {"queues": len(self.files(machine, target))}
 
     def context(self, machine: Machine, target: str) -> str:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 import shlex
 from pathlib import PurePosixPath
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from ..system.probe import Probe
 from .base import KernelFile, Machine, Rank, Tunable
+from .model import Limits
 
 UNIT_FOLDERS = ("/etc/systemd/system", "/usr/lib/systemd/system", "/lib/systemd/system")
 # Writing one of a pair zeroes the other, and the kernel refuses a zero written back.
@@ -44,7 +45,7 @@ class Sysctl(KernelFile):
         ruled = re.fullmatch(r"0 \((.+)=(\d+)\)", value) if self.key in SYSCTL_PARTNERS else None
         machine.write(sysctl_path(ruled[1]) if ruled else self.path, ruled[2] if ruled else value)
 
-    def limits(self, machine: Machine, target: str) -> dict[str, Any]:
+    def limits(self, machine: Machine, target: str) -> Limits:
         """For a key that does not exist, those beside it."""
         if machine.probe.read(self.path) is not None:
             return {}
@@ -74,7 +75,7 @@ class Swap(Tunable):
     def same(self, wanted: str, observed: str) -> bool:
         return set(shlex.split(wanted)) <= set(shlex.split(observed))
 
-    def limits(self, machine: Machine, target: str) -> dict[str, Any]:
+    def limits(self, machine: Machine, target: str) -> Limits:
         available = re.search(r"MemAvailable:\s+(\d+)", machine.probe.read("/proc/meminfo") or "")
         used = sum(size for size, _priority in _swap_areas(machine.probe).values())
         return {"used": used, "available": int(available[1]) * 1024 if available else 0}
@@ -87,7 +88,7 @@ def _swap_areas(probe: Probe) -> dict[str, tuple[int, int]]:
     return {links.get(row[0], row[0].replace(r"\040", " ")): (int(row[3]) * 1024, int(row[4])) for row in rows}
 
 
-class Service(Tunable):
+class Daemon(Tunable):
     """`running`, `stopped`, or `masked`, which also keeps a boot or an upgrade from starting it."""
 
     def __init__(self, name: str, unit: str) -> None:

@@ -1,46 +1,133 @@
-"""The suites, cases and experiments that ship with the collection."""
+"""Find suites and shipped experiments. A suite is a folder with suite.py and suite.yml, here or in any collection."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
-from ..core import roledata
-from .suite import Suite
+import yaml
+
+from ..contract.suite import Suite
+from ..core import forms, roledata
+from ..core.errors import LabError
+from ..core.fields import Fields
+from ..core.services import declared_services
+from .tools import ToolDeclaration, read_tools
+
+SHIPPED = Path(__file__).parents[1] / "suites"
+QUALIFIED = re.compile(r"(\w+\.\w+)\.(\w+)")
+LENGTHS = ("quick", "full")
+CASE_KEYS = ("description", "params")
+case_name = forms.matching(r"[A-Za-z0-9][\w.+-]{0,63}", "a case's name: letters, digits and _ . + -")
 
 
-def _names(folder: str) -> list[str]:
-    return sorted(path.stem for path in (roledata.ROLES / "benchmark" / "data" / folder).glob("*.yml"))
+@dataclass(frozen=True)
+class SuiteFolder:
+    """A suite with its suite.yml. Each case has a `description` and its `params` over the `defaults`."""
+
+    suite: Suite
+    defaults: dict[str, Any]
+    cases: dict[str, dict[str, Any]]
+    lengths: dict[str, dict[str, Any]]  # an experiment's parameters at each length
+    tools: dict[str, ToolDeclaration]
 
 
+@cache
 def suite_names() -> list[str]:
-    return _names("cases")
+    """The suites that ship with this collection."""
+    return sorted(path.parent.name for path in SHIPPED.glob("*/suite.yml"))
+
+
+def suite_name(value: Any) -> str:
+    """The form: a shipped suite, or namespace.collection.suite."""
+    typed = forms.text(value).removeprefix("benchlab.poc.")
+    if QUALIFIED.fullmatch(typed):
+        try:
+            folder(typed)
+        except LabError as error:
+            raise ValueError(" ".join(error.problems)) from error
+        return typed
+    try:
+        return forms.choice(*suite_names(), what="suite")(typed)
+    except ValueError as error:
+        raise ValueError(f"{error} A suite of another collection is written namespace.collection.suite.") from error
+
+
+@cache
+def folder(name: str) -> SuiteFolder:
+    found, path = _import(name)
+    try:
+        data = Fields(roledata.shipped_yaml(path), str(path), ("defaults", "cases", "lengths", "tools"))
+    except (OSError, yaml.YAMLError) as error:
+        raise LabError(f"The suite {name} needs a readable suite.yml beside its suite.py: {error}") from error
+    defaults, listed, lengths = (
+        data.child("defaults", found.PARAMS).data,
+        data.child("cases"),
+        data.child("lengths", LENGTHS),
+    )
+    cases = {}
+    for key in listed:
+        case = listed.child(key, CASE_KEYS)
+        params = {**defaults, **case.child("params", found.PARAMS).data}
+        cases[key] = {"description": case.get("description", str, ""), "params": params}
+    by_length = {length: lengths.child(length, found.PARAMS).data for length in LENGTHS}
+    return SuiteFolder(found, defaults, cases, by_length, read_tools(data.child("tools")))
+
+
+def _import(name: str) -> tuple[Suite, Path]:
+    """The suite, and the path of its suite.yml."""
+    foreign = QUALIFIED.fullmatch(name)
+    package = f"ansible_collections.{foreign[1]}.plugins.plugin_utils" if foreign else __name__.rsplit(".", 2)[0]
+    place = f"{package}.suites.{foreign[2] if foreign else name}.suite"
+    try:
+        module = import_module(place)
+    except Exception as error:  # anything can go wrong in another collection's code
+        absent = error.name if isinstance(error, ModuleNotFoundError) else None
+        if not (foreign and absent and f"{place}.".startswith(f"{absent}.")):
+            raise LabError(f"The suite {name} cannot be loaded: {type(error).__name__}: {error}") from error
+        if absent.count(".") < 3:
+            raise LabError(
+                f"The collection {foreign[1]} is not installed. See `ansible-galaxy collection list`."
+            ) from error
+        raise LabError(
+            f"The collection {foreign[1]} has no plugins/plugin_utils/suites/{foreign[2]}/suite.py."
+        ) from error
+    found = getattr(module, "SUITE", None)
+    if not isinstance(found, Suite) or not hasattr(found, "PARAMS"):
+        raise LabError(f"{module.__file__} must set SUITE to an instance of a Suite that has PARAMS.")
+    if found.SERVICE and (found.SERVER or found.SERVICE not in declared_services()):
+        raise LabError(f"{module.__file__}: SERVICE must be one of {', '.join(declared_services())}, without a SERVER.")
+    return found, Path(str(module.__file__)).with_name("suite.yml")
 
 
 def suite(name: str) -> Suite:
-    found: Suite = import_module(f"..suites.{name}.suite", __package__).SUITE
-    return found
+    return folder(name).suite
+
+
+def cases(name: str) -> dict[str, dict[str, Any]]:
+    return folder(name).cases
+
+
+def tools(suites: Iterable[str] = ()) -> dict[str, ToolDeclaration]:
+    """What the role, the shipped suites and these declare of their tools. Another collection cannot redefine ours."""
+    declared = [folder(name).tools for name in (*sorted(suites), *suite_names())]
+    own = read_tools(Fields(roledata.load("benchmark", "data/tools.yml")))
+    return {name: tool for found in (*declared, own) for name, tool in found.items()}
 
 
 def preload() -> None:
-    """Import the suites and read the roles' defaults in the playbook's process, so that no task's fork has to."""
+    """Import the suites and read the roles' data in the playbook's process, so that no task's fork has to."""
     roledata.defaults()
-    for name in suite_names():
-        suite(name)
-        cases(name)
-
-
-def cases(suite_name: str) -> dict[str, dict[str, Any]]:
-    """Each case's `description` and `params`, the latter over the file's `defaults`."""
-    data = roledata.load("benchmark", f"data/cases/{suite_name}.yml")
-    return {
-        name: {**case, "params": {**data.get("defaults", {}), **case.get("params", {})}}
-        for name, case in data["cases"].items()
-    }
+    tools()
 
 
 def experiment_names() -> list[str]:
-    return _names("experiments")
+    return sorted(path.stem for path in (roledata.ROLES / "benchmark/data/experiments").glob("*.yml"))
 
 
 def experiment(name: str) -> dict[str, Any]:

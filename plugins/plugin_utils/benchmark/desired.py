@@ -1,68 +1,92 @@
-"""What the benchmark role wants of a host between runs: its tools, and no variant left behind."""
+"""What the benchmark role wants of a host between runs: its tools, its suites' ports, and no variant left behind."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from ...module_utils.tools.observe import LINKS
-from ..bundle.manifest import Bundle
-from ..bundle.supply import declared_bundle
-from ..core import roledata
-from ..core.host import Host
+from ...module_utils.tools.model import BenchmarkWork, BuildRecord, ToolState
+from ...module_utils.tools.observe import LINKS, PORTS_NOTE
+from ..core.host import Host, Tool
 from ..core.plan import Desired, Lab, Plan, Request, Setting
 from ..core.variables import Variables
+from ..services.access import plan_firewall
+from ..services.common import unreachable
+from ..supply.manifest import Bundle
+from ..supply.packages import declared_bundle
 from . import catalogue
 from .expansion import suites_in_plan
-from .sources import Source, read_sources, recipes
+from .tools import ToolBuild, ToolDeclaration, read_builds
+
+FIREWALLD_PRIORITY = -15000  # marks the rules for the suites' own servers
+NOT_BUILT = ToolState(built=None, linked=False, foreign=False)
 
 
-def services_needed(variables: Variables) -> frozenset[str]:
-    services = (catalogue.suite(name).SERVICE for name in suites_in_plan(variables))
-    return frozenset(service for service in services if service)
+def services_needed(suites: Collection[str]) -> frozenset[str]:
+    return frozenset(service for name in suites if (service := catalogue.suite(name).SERVICE))
 
 
-def _build_label(version: str, checksum: str) -> str:
-    return f"{version} from source {checksum[:12]}"
+def suite_folders(suites: Collection[str]) -> frozenset[str]:
+    """Those of the shipped suites, and of these. The folder of any other counts as somebody else's data."""
+    return frozenset(name for name in (*catalogue.suite_names(), *suites) if catalogue.suite(name).POOL)
+
+
+def commands_on_server(name: str, driven: bool) -> set[str]:
+    suite = catalogue.suite(name)
+    serving = suite.SERVER.argv[:1] if suite.SERVER else ()
+    return {"perf", *suite.SERVER_TOOLS, *serving, *(() if suite.FROM_CLIENTS and driven else suite.TOOLS)}
+
+
+def _build_label(build: BuildRecord) -> str:
+    return f"{build['version']} from source {build['sha256'][:12]}"
 
 
 @dataclass(frozen=True)
 class BenchmarkTools(Desired):
+    """`ports` is None unless some suite of the plan has a server process."""
+
     role = "benchmark"
-    commands: tuple[str, ...]
+    tools: Mapping[str, ToolDeclaration]
+    ports: tuple[int, ...] | None
     measuring: bool
     to_build: frozenset[str]
-    sources: Mapping[str, Source]
+    builds: Mapping[str, ToolBuild]
     bundle: Bundle | None
 
     @classmethod
     def resolve(cls, variables: Variables, lab: Lab) -> BenchmarkTools:
-        commands = {tool for name in lab.drives for tool in catalogue.suite(name).TOOLS}
-        for suite in map(catalogue.suite, suites_in_plan(variables) if lab.server else ()):
-            commands |= {"perf", *suite.SERVER_TOOLS, *(() if suite.SERVICE and lab.driven else suite.TOOLS)}
-        return cls(tuple(sorted(commands)), lab.under_variant, *read_sources(variables), declared_bundle(variables))
+        planned = suites_in_plan(variables) if lab.server else frozenset()
+        commands = {tool for name in lab.load_suites for tool in catalogue.suite(name).TOOLS}
+        commands.update(tool for name in planned for tool in commands_on_server(name, lab.driven))
+        servers = [server for name in planned if (server := catalogue.suite(name).SERVER)]
+        ports = tuple(sorted({port for server in servers for port in server.ports})) if servers else None
+        known = catalogue.tools(planned | lab.load_suites)
+        tools = {name: known.get(name, ToolDeclaration(name)) for name in sorted(commands)}
+        return cls(tools, ports, lab.under_variant, *read_builds(variables, known), declared_bundle(variables))
 
     def request(self) -> Request:
-        sources = [source for name, source in self.sources.items() if name in self.commands]
+        builds = [build for name, build in self.builds.items() if name in self.tools]
         return Request(
-            commands=list(self.commands),
-            packages=[name for source in sources for needs in source.packages.values() for name in needs["build"]],
-            sections={"tools": {"names": [name for name in recipes() if name in self.commands]}},
+            commands=list(self.tools),
+            files=[PORTS_NOTE],
+            packages=[name for build in builds for names in build.needs.values() for name in names],
+            sections={"tools": {"names": [it.name for it in builds]}, "ports": {"wanted": self.ports is not None}},
+            versions={name: tool.version_option for name, tool in self.tools.items()},
         )
 
-    def plan(self, host: Host) -> Plan:
-        plan = Plan(apply={"tools": [], "close_journal": False})
-        packages = host.for_distribution(roledata.load("benchmark", "data/packages.yml"))
-        for command in self.commands:
-            found = host.observed["commands"][command]
-            own = host.observed["tools"].get(command, {})
-            lacking = not packages[command] and command in self.sources and (not found or own["linked"])
-            if command in self.to_build or lacking:
-                self._plan_build(plan, host, self.sources[command], own)
+    def plan(self, host: Host) -> Plan[BenchmarkWork]:
+        plan = Plan[BenchmarkWork](apply={"tools": [], "close_journal": False})
+        for name, tool in self.tools.items():
+            found, packages = host.observed["commands"][name], tool.packages_on(host.distribution)
+            own = host.observed["tools"].get(name, NOT_BUILT)
+            lacking = not packages and name in self.builds and (not found or own["linked"])
+            if name in self.to_build or lacking:
+                self._plan_build(plan, host, self.builds[name], own)
             else:
-                self._plan_package(plan, host, command, packages[command], own)
+                self._plan_package(plan, host, name, packages, own)
+            plan.tools[name] = Tool(packages, list(tool.libraries))
+        _plan_ports(plan, host, self.ports)
         journal = host.observed["variant"]
         if journal and not self.measuring:
             reason = f'run "{journal["run"]}" switched to it and has not switched back; provision undoes it'
@@ -71,10 +95,18 @@ class BenchmarkTools(Desired):
             plan.apply["close_journal"] = True
         return plan
 
-    def _plan_package(self, plan: Plan, host: Host, command: str, names: list[str], own: Mapping[str, Any]) -> None:
+    def undo(self, host: Host) -> Plan[BenchmarkWork]:
+        """The tools stay: they may have been there before, and hold no data."""
+        plan = Plan[BenchmarkWork]()
+        _plan_ports(plan, host, None)
+        return plan
+
+    def _plan_package(
+        self, plan: Plan[BenchmarkWork], host: Host, command: str, names: list[str], own: ToolState
+    ) -> None:
         observed = "installed" if host.observed["commands"][command] else None
-        if own.get("linked"):
-            observed = _build_label(own["built"]["version"], own["built"]["sha256"]) if own["built"] else None
+        if own["linked"]:
+            observed = _build_label(own["built"]) if own["built"] else None
             plan.actions.append(f"remove the {command} that was built from source")
             plan.apply["tools"].append({"name": command})
         elif not observed and names:
@@ -83,11 +115,10 @@ class BenchmarkTools(Desired):
             plan.refusals.append(f"{host.system['os']['name']} has no package of {command}. Put it on root's PATH.")
         plan.settings.append(Setting.compared(f"tool.{command}", "installed", observed))
 
-    def _plan_build(self, plan: Plan, host: Host, source: Source, own: Mapping[str, Any]) -> None:
-        name, link, found = source.name, f"{LINKS}/{source.name}", host.observed["commands"][source.name]
+    def _plan_build(self, plan: Plan[BenchmarkWork], host: Host, build: ToolBuild, own: ToolState) -> None:
+        name, link, found = build.name, f"{LINKS}/{build.name}", host.observed["commands"][build.name]
         built = own["built"] if own["linked"] and found == link else None
-        wanted = _build_label(source.version, source.archive.sha256)
-        observed = _build_label(built["version"], built["sha256"]) if built else found and "installed"
+        wanted, observed = _build_label(build.recipe), _build_label(built) if built else found and "installed"
         plan.settings.append(Setting.compared(f"tool.{name}", wanted, observed))
         if observed == wanted:
             return
@@ -97,19 +128,28 @@ class BenchmarkTools(Desired):
                 f"that it would build. Move it away, or take {name} out of benchmark_build."
             )
             return
-        source = source.within(self.bundle) if self.bundle else source
-        if self.bundle and not source.archive.path and source.archive.url in (None, recipes()[name].get("url")):
+        build, pinned = build.within(self.bundle) if self.bundle else build, self.tools[name].build
+        if self.bundle and not build.archive.path and build.archive.url in (None, pinned and pinned.archive.url):
             plan.refusals.append(
-                f"The bundle {self.bundle.folder} lacks the source of {name} {source.version}. "
+                f"The bundle {self.bundle.folder} lacks the source of {name} {build.version}. "
                 "Run the bundle playbook with this inventory."
             )
-        if source.archive.path and not Path(source.archive.path).is_file():
-            plan.refusals.append(f"{source.archive.place}: the control node has no file {source.archive.path}.")
-        needs = host.for_distribution(source.packages)["build"]
-        plan.packages += [package for package in needs if not host.observed["packages"][package]]
-        plan.actions.append(f"build {name} {source.version} from source")
-        plan.apply["tools"].append(source.order())
+        if build.archive.path and not Path(build.archive.path).is_file():
+            plan.refusals.append(f"{build.archive.place}: the control node has no file {build.archive.path}.")
+        plan.packages += [it for it in host.distribution.pick(build.needs, []) if not host.observed["packages"][it]]
+        plan.actions.append(f"build {name} {build.version} from source")
+        plan.apply["tools"].append(build.work())
 
-    def undo(self, host: Host) -> Plan:
-        """The tools stay: they may have been there before, and hold no data."""
-        return Plan()
+
+def _plan_ports(plan: Plan[BenchmarkWork], host: Host, ports: tuple[int, ...] | None) -> None:
+    """Open the ports of the suites' own servers to the clients, and close those that the plan no longer needs."""
+    gate = host.observed["ports"]
+    if gate is None:
+        return
+    plan.refusals += [] if ports is None else unreachable("A suite's server", host, gate)
+    work = plan_firewall(plan, host, "benchmark", FIREWALLD_PRIORITY, ports or (), gate)
+    note = '{"format": 1}\n' if ports and host.clients else None
+    if plan.want_file(host, PORTS_NOTE, note):
+        work["files"] = {**work.get("files", {}), PORTS_NOTE: note}
+    if work:
+        plan.apply["access"] = work

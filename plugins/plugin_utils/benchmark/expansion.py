@@ -8,17 +8,19 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from ..contract.point import Point, digest
+from ..contract.suite import Suite
 from ..core import forms
 from ..core.errors import DoesNotFit, LabError, each
 from ..core.fields import Fields
 from ..core.plan import Lab
+from ..core.services import declared_services
 from ..core.variables import Variables
 from . import catalogue
-from .experiments import source
-from .point import Point, digest
-from .suite import Suite
+from .cases import AddedCases, added_cases, read_params
+from .experiments import PlanEntry, chosen_plan
 
-VARIABLE_ROLES = ("storage", "kernel", "network", "nginx", "mysql")
+VARIABLE_ROLES = ("storage", "kernel", "network", *declared_services())
 NEVER_VARIED = ("storage_wipe", "kernel_reboot")  # consent is the inventory's to give
 LabUnder = Callable[[Mapping[str, Any]], Lab]
 
@@ -32,7 +34,7 @@ class Selection:
     skipped: list[dict[str, Any]] = field(default_factory=list)
 
     def leave_out(self, point: Point, error: LabError) -> None:
-        if not self.skips_unfit:
+        if not (self.skips_unfit or point.optional):
             way_out = "Change the plan, or set benchmark_skip_unfit: true to leave out what a host cannot run."
             raise LabError(f"{point.label}: {' '.join(error.problems)}", way_out) from error
         named = {key: getattr(point, key) for key in ("suite", "case", "params", "variant")}
@@ -40,44 +42,58 @@ class Selection:
 
 
 def suite_of(entry: Fields) -> str:
-    return entry.need("suite", forms.choice(*catalogue.suite_names(), what="suite"))
+    return entry.need("suite", catalogue.suite_name)
 
 
 def suites_in_plan(variables: Variables) -> frozenset[str]:
-    return frozenset(each(source(variables).entries, suite_of))
+    return frozenset(each(chosen_plan(variables).entries, suite_of))
 
 
 def expand(variables: Variables, lab_under: LabUnder) -> Selection:
     """Every point of a host's plan. `lab_under` resolves all roles under a variant, and so checks it."""
-    chosen = source(variables)
+    chosen, added = chosen_plan(variables), added_cases(variables)
     _check_size(chosen.entries, chosen.repeats, variables.need("benchmark_max_samples", forms.integer(1)))
     labs: dict[str, Lab] = {digest({}): lab_under({})}
     selection = Selection(chosen.skips_unfit)
-    seen: dict[str, str] = {}
+    found: dict[str, tuple[PlanEntry, Point]] = {}
 
-    def admit(entry: Fields, point: Point) -> None:
-        if point.key in seen:
-            raise LabError(f"{entry.where}: {point.label} is already in {seen[point.key]}. Raise repeats instead.")
-        seen[point.key] = entry.where
-        suite = catalogue.suite(point.suite)
+    def collect(entry: PlanEntry, point: Point) -> None:
+        found[point.key] = _merged(found[point.key], (entry, point)) if point.key in found else (entry, point)
+
+    def collect_all(entry: PlanEntry) -> None:
+        each(_points(entry, chosen.repeats, labs[digest({})], added), lambda point: collect(entry, point))
+
+    def admit(entry: PlanEntry, point: Point) -> None:
+        suite, shipped = catalogue.suite(point.suite), entry.origin == "shipped experiment"
         try:
             if suite.POOL and "pool" not in point.options:
                 raise DoesNotFit("It needs a pool. Declare one in storage_pools; the layout directory needs no drive.")
             if digest(point.variant) not in labs:
-                labs[digest(point.variant)] = _checked_variant(point.variant, lab_under, bool(chosen.experiment))
+                labs[digest(point.variant)] = _checked_variant(point.variant, lab_under, shipped)
             suite.validate(point, labs[digest(point.variant)])
         except DoesNotFit as error:
             selection.leave_out(point, error)
         except LabError as error:
             raise LabError(*(f"{entry.where}: {problem}" for problem in error.problems)) from error
         else:
-            selection.points.append(replace(point, seconds=suite.seconds(point), remote=suite.SERVICE is not None))
+            selection.points.append(replace(point, seconds=suite.seconds(point), remote=suite.FROM_CLIENTS))
 
-    def admit_all(entry: Fields) -> None:
-        each(_points(entry, chosen.repeats, labs[digest({})]), lambda point: admit(entry, point))
-
-    each(chosen.entries, admit_all)
+    passes: list[Callable[[], object]] = [
+        lambda: each(chosen.entries, collect_all),
+        lambda: each(found.values(), lambda pair: admit(*pair)),
+    ]
+    each(passes, lambda run: run())  # so that the problems of both are named at once
     return selection
+
+
+def _merged(first: tuple[PlanEntry, Point], second: tuple[PlanEntry, Point]) -> tuple[PlanEntry, Point]:
+    """A point that an experiment shares with another entry is measured once, as often and as early as either asks."""
+    (earlier, one), (later, other) = first, second
+    if earlier is later or earlier.origin == later.origin == "plan":
+        raise LabError(f"{later.where}: {other.label} is already in {earlier.where}. Raise repeats instead.")
+    repeats, stage = max(one.repeats, other.repeats), min(one.stage, other.stage)
+    entry, point = second if later.origin == "plan" else first
+    return entry, replace(point, repeats=repeats, stage=stage)
 
 
 def _checked_variant(variant: Mapping[str, Any], lab_under: LabUnder, shipped: bool) -> Lab:
@@ -90,7 +106,7 @@ def _checked_variant(variant: Mapping[str, Any], lab_under: LabUnder, shipped: b
         raise LabError(*(f"vary: {problem}" for problem in error.problems)) from error
 
 
-def _check_size(entries: list[Fields], repeats: int, limit: int) -> None:
+def _check_size(entries: list[PlanEntry], repeats: int, limit: int) -> None:
     """Count before expanding, so that a plan of millions is refused at once."""
     count = sum(
         entry.get("repeats", forms.integer(1), repeats)
@@ -104,16 +120,17 @@ def _check_size(entries: list[Fields], repeats: int, limit: int) -> None:
         )
 
 
-def _points(entry: Fields, repeats: int, lab: Lab) -> list[Point]:
+def _points(entry: PlanEntry, repeats: int, lab: Lab, added: AddedCases) -> list[Point]:
     name = suite_of(entry)
-    suite, cases = catalogue.suite(name), catalogue.cases(name)
-    case = entry.need("case", forms.choice(*cases, what=f"case of {name}"))
+    folder, own = catalogue.folder(name), added.get(name, {})
+    suite, case = folder.suite, entry.need("case", forms.choice(*folder.cases, *own, what=f"case of {name}"))
+    inherited = folder.defaults if case in own else folder.cases[case]["params"]
     fixed, sweep = entry.child("params", suite.PARAMS), entry.child("sweep", suite.PARAMS)
     for both in set(fixed) & set(sweep):
         raise sweep.error(both, "this is in params too. Keep one of the two.")
     pool = _pool(entry, suite, lab)
-    declared = {**_values(fixed, suite), **({"pool": pool} if "pool" in entry else {})}
-    base = {**_values(Fields(cases[case]["params"], case, suite.PARAMS), suite), **({"pool": pool} if pool else {})}
+    declared = {**read_params(fixed, suite), **({"pool": pool} if "pool" in entry else {})}
+    base = {**read_params(Fields(inherited, case), suite), **own.get(case, {}), **({"pool": pool} if pool else {})}
     swept = {key: _axis(sweep, key, suite.PARAMS[key]) for key in sweep}
     return [
         Point(
@@ -124,14 +141,12 @@ def _points(entry: Fields, repeats: int, lab: Lab) -> list[Point]:
             {**base, **declared, **chosen},
             repeats=entry.get("repeats", forms.integer(1), repeats),
             stage=entry.get("stage", forms.integer(1), 1),
+            case_params=own.get(case, {}),
+            optional=entry.origin != "plan",
         )
         for variant in _combinations(_varied(entry.child("vary"), pool or _default_pool(lab)))
         for chosen in _combinations(swept)
     ]
-
-
-def _values(fields: Fields, suite: Suite) -> dict[str, Any]:
-    return {name: fields.need(name, suite.PARAMS[name]) for name in fields}
 
 
 def _default_pool(lab: Lab) -> str | None:

@@ -8,17 +8,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...module_utils.packages.common import SupplyError, sha256
+from ...module_utils.packages.common import SupplyError
+from ...module_utils.system.files import sha256
 from ..core import forms
 from ..core.errors import LabError
 from ..core.variables import Variables
-from . import control, debian, redhat
-from .contents import Contents
-from .manifest import ARCHIVES, STAGING, Bundle
-from .target import Target, package_name
+from ..supply import debian, redhat
+from ..supply.manifest import ARCHIVES, STAGING, Bundle
+from ..supply.platforms import Platform, package_name
+from . import control
+from .contents import BundleContents
 
 
-def _repositories(variables: Variables, target: Target) -> list[str]:
+def _repositories(variables: Variables, target: Platform) -> list[str]:
     apt = target.family == "debian"
     one = debian.repository_line if apt else redhat.repository_file
 
@@ -36,7 +38,7 @@ def _repositories(variables: Variables, target: Target) -> list[str]:
 
 @dataclass(frozen=True)
 class Order:
-    target: Target
+    target: Platform
     bundle: Bundle
     repositories: list[str]
     extra: tuple[str, ...]
@@ -44,7 +46,7 @@ class Order:
 
     @classmethod
     def read(cls, variables: Variables, inventories: Iterable[str]) -> Order:
-        target = Target.declared(variables)
+        target = Platform.declared(variables)
         folder = Path(variables.need("bundle_output", forms.text)).expanduser().absolute()
         for inventory in map(Path, inventories):
             if inventory.is_dir() and folder.resolve().is_relative_to(inventory.resolve()):
@@ -61,7 +63,7 @@ class Order:
             variables.need("bundle_control_node", forms.boolean),
         )
 
-    def fill(self, contents: Contents) -> Bundle:
+    def fill(self, contents: BundleContents) -> Bundle:
         """Gather beside the bundle, which changes only once everything is there."""
         try:
             self.bundle.folder.mkdir(parents=True, exist_ok=True)
@@ -72,7 +74,7 @@ class Order:
         except OSError as error:
             raise LabError(f"bundle_output: {error}") from error
 
-    def _fill(self, contents: Contents, stage: Path) -> Bundle:
+    def _fill(self, contents: BundleContents, stage: Path) -> Bundle:
         name = str(self.target)
         for part in (ARCHIVES, name):
             (stage / part).mkdir()

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
-Tick = Mapping[str, Any]
+from ...module_utils.instruments.model import TelemetryRecord, Tick
+from ...module_utils.instruments.telemetry import DEVICE_KINDS
+
+DeviceKind = Literal["disks", "nics"]
 MODES = {"user": (0, 1), "system": (2,), "iowait": (4,), "irq": (5,), "softirq": (6,), "steal": (7,)}
 BUSY = (0, 1, 2, 5, 6)
 DISK = {"reads": (1, "1/s"), "read": (512, "B/s"), "writes": (1, "1/s"), "write": (512, "B/s"), "busy": (1e-3, "1")}
@@ -32,7 +35,7 @@ class Span:
         total = sum(map(sum, spent))
         return sum(times[column] for times in spent if times for column in columns) / total if total else None
 
-    def rates(self, kind: str, name: str) -> dict[str, float]:
+    def rates(self, kind: DeviceKind, name: str) -> dict[str, float]:
         """The figures of DISK for one of the `disks`, or those of NIC for one of the `nics`."""
         scales = DISK if kind == "disks" else NIC
         return {it: count * scales[it][0] / self.seconds for it, count in zip(scales, self._grown(kind, name))}
@@ -42,7 +45,7 @@ class Span:
             return None
         return float(self.last["cgroup"] - self.first["cgroup"]) / self.seconds
 
-    def _grown(self, kind: str, name: str) -> list[int]:
+    def _grown(self, kind: Literal["disks", "nics", "cpus"], name: str) -> list[int]:
         """A counter that went back (iowait may, and a wrapped one does) has not grown."""
         return [max(0, new - old) for old, new in zip(self.first[kind].get(name, ()), self.last[kind].get(name, ()))]
 
@@ -54,7 +57,7 @@ class Activity:
     A container's /proc counts the whole machine, so there its use of CPU comes from its cgroup.
     """
 
-    record: Mapping[str, Any]
+    record: TelemetryRecord
     cpus: tuple[int, ...]
     container: bool
 
@@ -109,9 +112,10 @@ class Activity:
             yield f"{scope}cpu_{mode}", "1", span.share(self.cpus, columns)
         for cpu in self.whole.first["cpus"]:
             yield f"{scope}core.{cpu}.busy", "1", span.share([int(cpu)])
-        for kind, count in span.last["softirqs"].items():
-            yield f"{scope}softirq.{kind.lower()}", "1/s", max(0, count - span.first["softirqs"][kind]) / span.seconds
-        for prefix, kind, figures in ((f"{scope}disk", "disks", DISK), ("net", "nics", NIC)):
+        for name, count in span.last["softirqs"].items():
+            yield f"{scope}softirq.{name.lower()}", "1/s", max(0, count - span.first["softirqs"][name]) / span.seconds
+        for kind in DEVICE_KINDS:
+            prefix, figures = (f"{scope}disk", DISK) if kind == "disks" else ("net", NIC)
             for device in self.whole.last[kind]:
                 rates = span.rates(kind, device)
                 yield from ((f"{prefix}.{device}.{it}", unit, rates.get(it)) for it, (_scale, unit) in figures.items())

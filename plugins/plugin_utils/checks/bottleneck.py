@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ...module_utils.measure.model import CommandRecord
 from .activity import Activity
 from .surroundings import SATURATED
 
@@ -15,7 +16,7 @@ class Candidate(NamedTuple):
     evidence: str
 
 
-def command_use(commands: list[Mapping[str, Any]], threads: int | None, capacity: float) -> float:
+def command_use(commands: list[CommandRecord], threads: int | None, capacity: float) -> float:
     """The share that commands of `threads` threads each used of the CPU time open to them."""
     used = sum(command["cpu_seconds"] / command["seconds"] for command in commands)
     return float(used / min(capacity, threads * len(commands) if threads else capacity))

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
-from ..benchmark.suite import Check, Metric
+from ...module_utils.instruments.model import PerfRecord
+from ..contract.suite import Check, Metric, judged, unknown
 from ..core import forms
-from .verdicts import judged, unknown
 
 BASIC = ("cycles", "instructions", "context-switches", "cpu-migrations", "page-faults")
 EVENT_SETS = {
@@ -46,7 +45,7 @@ def event_list(value: Any) -> list[str]:
     return list(dict.fromkeys(event for name in names for event in EVENT_SETS.get(name, (name,))))
 
 
-def parse(record: Mapping[str, Any]) -> Counters:
+def parse(record: PerfRecord) -> Counters:
     """Each requested event's `value`, `unit`, `running` share and, if it has no value, `reason`."""
     rows = [line.split(";") for line in record["output"].splitlines() if line.count(";") >= 4]
     counters = {}

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
-from ..benchmark.suite import Check
+from ...module_utils.instruments.model import Neighbours, Usage
+from ..contract.suite import Check, judged, unknown
 from .activity import MODES, Activity
-from .verdicts import judged, unknown
 
 SATURATED = 0.9
 STEAL = 0.1
@@ -17,15 +14,17 @@ OTHERS_SHARE = 0.02  # of the measured CPUs, where that is more than OTHERS_CPUS
 LINK_SLACK = 1.02
 
 
-def tolerated(cpus: int) -> dict[str, float]:
+def tolerated(cpus: int) -> Usage:
     """What other processes may use while `cpus` CPUs are measured."""
     return {"cpu": max(OTHERS_CPUS, OTHERS_SHARE * cpus), "io": OTHERS_IO}
 
 
-def neighbours(name: str, used: Mapping[str, Any], cpus: int, when: str) -> Check:
-    limits = tolerated(cpus)
-    amounts = {"cpu": f"{used['cpu']:.2f} CPUs", "io": f"{used['io'] / 2**20:.0f} MiB/s of disk I/O"}
-    over = [f"{amounts[it]} ({', '.join(used[f'{it}_by'])})" for it in limits if used[it] > limits[it]]
+def neighbours(name: str, used: Neighbours, cpus: int, when: str) -> Check:
+    limits, over = tolerated(cpus), []
+    if used["cpu"] > limits["cpu"]:
+        over.append(f"{used['cpu']:.2f} CPUs ({', '.join(used['cpu_by'])})")
+    if used["io"] > limits["io"]:
+        over.append(f"{used['io'] / 2**20:.0f} MiB/s of disk I/O ({', '.join(used['io_by'])})")
     advice = f"Other processes used {' and '.join(over)} {when}. Stop them, or measure when they are done."
     return judged(name, bool(over), {"cpu": round(used["cpu"], 3), "io": round(used["io"])}, limits, advice)
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from statistics import fmean, median
 
-from ..benchmark.suite import Check
-from .verdicts import judged, unknown
+from ..contract.suite import Check, judged, unknown
 
 STALL = 0.1  # of the typical second
 CLIFF = 0.6  # of the level before it

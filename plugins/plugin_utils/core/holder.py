@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import multiprocessing
 import os
-from collections.abc import Mapping
-from typing import Any
 
+from ...module_utils.system.model import Lease
 from ...module_utils.system.observe import machine_identity
 from ...module_utils.system.probe import Probe
 
@@ -26,7 +25,7 @@ def orphaned() -> bool:
     return _playbook_pid() not in (os.getpid(), os.getppid())
 
 
-def stands_against(lease: Mapping[str, Any] | None, run: str | None, breaking: str | None) -> bool:
+def stands_against(lease: Lease | None, run: str | None, breaking: str | None) -> bool:
     """Tell whether a lease keeps this process, which works for `run`, off the host.
 
     A holder on this control node counts for as long as it lives. One elsewhere gives way only to its own run.
@@ -34,7 +33,7 @@ def stands_against(lease: Mapping[str, Any] | None, run: str | None, breaking: s
     if lease is None or lease["holder"] == this_holder() or lease["run"] == breaking:
         return False
     machine, _slash, pid = lease["holder"].rpartition("/")
-    return _alive(int(pid)) if machine == machine_identity(Probe()) else bool(lease["run"] != run)
+    return _alive(int(pid)) if machine == machine_identity(Probe()) else lease["run"] != run
 
 
 def _alive(pid: int) -> bool:

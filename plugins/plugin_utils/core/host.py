@@ -5,10 +5,33 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
+from ...module_utils.observation import Observation
+from ...module_utils.system.model import SystemSection
 from .errors import DoesNotFit
 from .spelling import advice
+
+T = TypeVar("T")
+
+
+class Distribution(NamedTuple):
+    """Data is keyed by all, family, distribution or release: all, debian, ubuntu, ubuntu-24.04."""
+
+    family: str | None
+    id: str | None
+    release: str
+
+    def _entries(self, data: Mapping[str, T]) -> list[T]:
+        return [data[key] for key in ("all", self.family, self.id, f"{self.id}-{self.release}") if key and key in data]
+
+    def merge(self, data: Mapping[str, Mapping[str, T]]) -> dict[str, T]:
+        """Lay the more specific entries over the others."""
+        return {name: value for entry in self._entries(data) for name, value in entry.items()}
+
+    def pick(self, data: Mapping[str, T], default: T) -> T:
+        """The most specific entry."""
+        return [default, *self._entries(data)][-1]
 
 
 @dataclass(frozen=True)
@@ -41,7 +64,7 @@ class Pool:
     details: Mapping[str, Any] = field(default_factory=dict)
 
     def directory(self, user: str, volume: str | None = None) -> str:
-        """Where `user` (nginx, mysql, fio) keeps its files on this pool."""
+        """Where `user`, a service or a suite, keeps its files on this pool."""
         mount = self.mounts[volume] if volume else next(iter(self.mounts.values()))
         return f"{mount.rstrip('/')}/benchlab/{user}"
 
@@ -56,20 +79,28 @@ class Service:
 
 
 @dataclass(frozen=True)
+class Tool:
+    """A benchmark tool on a host, with the packages and libraries whose versions a lock holds for it."""
+
+    packages: list[str]
+    libraries: list[str]
+
+
+@dataclass(frozen=True)
 class Host:
     """`observed` is the answer of the `observe` module; `clients` maps this server's load generators to addresses."""
 
     name: str
-    observed: Mapping[str, Any]
+    observed: Observation
     address: str = "127.0.0.1"
     clients: Mapping[str, str] = field(default_factory=dict)
     pools: Mapping[str, Pool] = field(default_factory=dict)
     services: Mapping[str, Service] = field(default_factory=dict)
+    tools: Mapping[str, Tool] = field(default_factory=dict)
 
     @property
-    def system(self) -> Mapping[str, Any]:
-        system: Mapping[str, Any] = self.observed["system"]
-        return system
+    def system(self) -> SystemSection:
+        return self.observed["system"]
 
     @cached_property
     def cores(self) -> tuple[Core, ...]:
@@ -87,7 +118,7 @@ class Host:
     @property
     def memory(self) -> int:
         """Bytes that processes here may use, within any cgroup limit."""
-        return int(min(self.system["memory"], self.system["memory_limit"] or self.system["memory"]))
+        return min(self.system["memory"], self.system["memory_limit"] or self.system["memory"])
 
     def node_of(self, device: str) -> int | None:
         """The NUMA node of a pool, drive or interface; None where the firmware names none."""
@@ -99,11 +130,13 @@ class Host:
             raise DoesNotFit(f'There is no pool, drive or interface "{device}". {advice(device, nodes)}')
         return nodes[device]
 
-    def for_distribution(self, data: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-        """Merge the entries for all, this family, distribution and release: all, debian, ubuntu, ubuntu-24.04."""
+    @property
+    def distribution(self) -> Distribution:
         found = self.system["os"]
-        keys = ("all", found["family"], found["id"], f"{found['id']}-{found['release']}")
-        return {name: value for key in keys for name, value in data.get(key, {}).items()}
+        return Distribution(found["family"], found["id"], found["release"])
+
+    def for_distribution(self, data: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+        return self.distribution.merge(data)
 
     def packages_for(self, commands: Mapping[str, str]) -> list[str]:
         """Of {command: package}, the packages whose command is absent. Each command must have been requested."""
@@ -120,4 +153,5 @@ class Host:
             for name, pool in data["pools"].items()
         }
         services = {name: Service(**{**it, "cpus": tuple(it["cpus"])}) for name, it in data["services"].items()}
-        return cls(**{**data, "pools": pools, "services": services})
+        tools = {name: Tool(**tool) for name, tool in data["tools"].items()}
+        return cls(**{**data, "pools": pools, "services": services, "tools": tools})

@@ -6,11 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import unified_diff
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Generic, Literal, TypeVar, cast
 
-from .host import Host, Pool, Service
+from ...module_utils.observation import SectionRequests
+from .host import Host, Pool, Service, Tool
 from .variables import Variables
 
+Work = TypeVar("Work")
 Status = Literal["applied", "pending_reboot", "unsupported", "kernel_managed", "drifted"]
 
 
@@ -41,38 +43,48 @@ class Setting:
 
 @dataclass
 class Request:
-    """What `observe` should read. `sections` go to the readers of that name."""
+    """What `observe` should read. `sections` go to the readers of that name.
+
+    `versions` has the option that makes each tool print its version, for when the host's record is taken.
+    """
 
     commands: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     units: list[str] = field(default_factory=list)
     packages: list[str] = field(default_factory=list)
     addresses: list[str] = field(default_factory=list)
-    sections: dict[str, Any] = field(default_factory=dict)
+    sections: SectionRequests = field(default_factory=lambda: SectionRequests())
+    versions: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
-class Plan:
-    """One role's verdict on a host. Nothing in it is secret.
+class Plan(Generic[Work]):
+    """What one role would do to a host. Nothing in it is secret.
 
     refusals  stop the host before any role changes it.
     blockers  stop this role unless an earlier one still has work that may clear them (an unbuilt pool).
     actions   say in words what the role's tasks will do with `apply`; without any, they are not run.
+    updates   are actions that only bring the collection's own programs up to date. Left undone, they are no drift.
     """
 
     refusals: list[str] = field(default_factory=list)
     blockers: list[str] = field(default_factory=list)
     packages: list[str] = field(default_factory=list)
     actions: list[str] = field(default_factory=list)
+    updates: list[str] = field(default_factory=list)
     diffs: list[str] = field(default_factory=list)
-    apply: dict[str, Any] = field(default_factory=dict)
+    apply: Work = field(default_factory=lambda: cast(Work, {}))
     settings: list[Setting] = field(default_factory=list)
     pools: dict[str, Pool] = field(default_factory=dict)
     services: dict[str, Service] = field(default_factory=dict)
+    tools: dict[str, Tool] = field(default_factory=dict)
 
     def want_file(self, host: Host, path: str, content: str | None) -> bool:
         """Plan to write a requested file, or with None to remove it. Tell whether it has to change."""
-        current = host.observed["files"][path]
+        return self.replace_file(path, host.observed["files"][path], content)
+
+    def replace_file(self, path: str, current: str | None, content: str | None) -> bool:
+        """The same for a file that the role's own reader read."""
         if current == content:
             return False
         self.actions.append(f"remove {path}" if content is None else f"write {path}")
@@ -90,7 +102,8 @@ class Lab:
     needs: frozenset[str] = frozenset()  # services that the benchmark plan, or a role used alone, calls for
     pools: Mapping[str, str] = field(default_factory=dict)  # the layout of each declared pool
     driven: bool = False  # whether clients bring this server's load
-    drives: frozenset[str] = frozenset()  # the suites whose load this host generates for other hosts
+    load_suites: frozenset[str] = frozenset()  # the suites whose load this host generates for other hosts
+    suite_folders: frozenset[str] = frozenset()  # the folders that suites keep on a pool
     under_variant: bool = False
 
 
@@ -109,9 +122,9 @@ class Desired(ABC):
         """Say what must be observed."""
 
     @abstractmethod
-    def plan(self, host: Host) -> Plan:
+    def plan(self, host: Host) -> Plan[Any]:
         """Plan the way to this state, for the role's tasks/apply.yml."""
 
     @abstractmethod
-    def undo(self, host: Host) -> Plan:
+    def undo(self, host: Host) -> Plan[Any]:
         """Plan the removal of what the role made, for its tasks/undo.yml."""

@@ -1,23 +1,32 @@
-"""The data that roles keep beside their tasks: defaults, profiles, cases, package names and templates."""
+"""What ships beside the code: the roles' defaults, profiles, package names and templates, and the requirements."""
 
 from __future__ import annotations
 
+import shlex
+import sys
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import yaml
 
+from .errors import LabError
+
 COLLECTION = Path(__file__).resolve().parents[3]
 ROLES = COLLECTION / "roles"
+LIBRARIES = ("matplotlib", "numpy", "scipy")
+
+
+def shipped_yaml(path: Path) -> Any:
+    return yaml.load(path.read_bytes(), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
 @cache
 def load(role: str, path: str) -> Any:
     """Read a role's YAML file, such as `data/profiles.yml`. The result is shared: do not change it."""
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return yaml.load((ROLES / role / path).read_text(encoding="utf-8"), Loader=loader)
+    return shipped_yaml(ROLES / role / path)
 
 
 @cache
@@ -37,3 +46,11 @@ def render(role: str, template: str, **values: Any) -> str:
         keep_trailing_newline=True,
     )
     return environment.get_template(template).render(values)
+
+
+def check_libraries() -> None:
+    """Reporting needs them. They are looked for before a run, not found missing after it."""
+    missing = [name for name in LIBRARIES if find_spec(name) is None]
+    if missing:
+        command = shlex.join([sys.executable, "-m", "pip", "install", "-r", str(COLLECTION / "requirements.txt")])
+        raise LabError(f"The control node's Python lacks {', '.join(missing)}. Install it: {command}")

@@ -13,7 +13,7 @@ MOST_PASSES = 4  # a role may need several: install, then configure what can onl
 
 
 @dataclass(frozen=True)
-class Step:
+class RoleStep:
     """One run of a role's task file."""
 
     role: str
@@ -22,7 +22,7 @@ class Step:
     apply: dict[str, Any]
 
 
-def refusals(plans: Mapping[str, Plan]) -> list[str]:
+def refusals(plans: Mapping[str, Plan[Any]]) -> list[str]:
     """Every refusal, and the blockers that no earlier role's work can clear."""
     found: list[str] = []
     work_before = False
@@ -32,16 +32,17 @@ def refusals(plans: Mapping[str, Plan]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def pending(plans: Mapping[str, Plan], tasks: str) -> list[Step]:
+def pending(plans: Mapping[str, Plan[Any]], tasks: str) -> list[RoleStep]:
     """The steps that remain, in order. All roles' packages come first, in one transaction."""
-    steps = [Step(role, tasks, plan.actions, plan.apply) for role, plan in plans.items() if plan.actions]
+    steps = [RoleStep(role, tasks, [*plan.actions, *plan.updates], plan.apply) for role, plan in plans.items()]
+    steps = [step for step in steps if step.actions]
     packages = sorted({package for plan in plans.values() for package in plan.packages})
     if packages:
-        steps.insert(0, Step("lab", "packages", [f"install {', '.join(packages)}"], {"packages": packages}))
+        steps.insert(0, RoleStep("lab", "packages", [f"install {', '.join(packages)}"], {"packages": packages}))
     return steps
 
 
-def check_progress(step: Step, done: Sequence[Mapping[str, Any]]) -> None:
+def check_progress(step: RoleStep, done: Sequence[Mapping[str, Any]]) -> None:
     """Refuse to go round in circles when a change does not read back."""
     earlier = [past["actions"] for past in done if past["role"] == step.role]
     repeated = bool(done) and done[-1]["role"] == step.role and done[-1]["actions"] == step.actions

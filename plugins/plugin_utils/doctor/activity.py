@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
+from ...module_utils.record.model import RecordSection
 from ..core.display import counted
 from ..core.host import Host
 from .check import Finding, grouped, known, some
@@ -13,7 +13,7 @@ WITHOUT_REDUNDANCY = ("raid0", "linear")
 PACKETS_PER_OVERRUN = 100_000  # a healthy host overruns now and then, but less often than this
 
 
-def send_queue(host: Host, seen: Any) -> Iterator[Finding]:
+def send_queue(host: Host, seen: RecordSection) -> Iterator[Finding]:
     if count := known(seen["condition"]["counters"]["TCPWqueueTooBig"]):
         yield Finding(
             "TCP has refused to split packets",
@@ -22,8 +22,9 @@ def send_queue(host: Host, seen: Any) -> Iterator[Finding]:
         )
 
 
-def softnet(host: Host, seen: Any) -> Iterator[Finding]:
-    count, packets = (known(seen["condition"]["counters"][f"softnet_{name}"]) for name in ("overruns", "packets"))
+def softnet(host: Host, seen: RecordSection) -> Iterator[Finding]:
+    counters = seen["condition"]["counters"]
+    count, packets = known(counters["softnet_overruns"]), known(counters["softnet_packets"])
     if count * PACKETS_PER_OVERRUN > packets:
         yield Finding(
             "Packet processing has run out of its budget",
@@ -33,7 +34,7 @@ def softnet(host: Host, seen: Any) -> Iterator[Finding]:
         )
 
 
-def listen_drops(host: Host, seen: Any) -> Iterator[Finding]:
+def listen_drops(host: Host, seen: RecordSection) -> Iterator[Finding]:
     if count := known(seen["condition"]["counters"]["ListenDrops"]):
         yield Finding(
             "New connections have been dropped",
@@ -42,7 +43,7 @@ def listen_drops(host: Host, seen: Any) -> Iterator[Finding]:
         )
 
 
-def daemons(host: Host, seen: Any) -> Iterator[Finding]:
+def daemons(host: Host, seen: RecordSection) -> Iterator[Finding]:
     active = known(seen["condition"]["active_units"])
     if "irqbalance.service" in active:
         yield Finding(
@@ -58,7 +59,7 @@ def daemons(host: Host, seen: Any) -> Iterator[Finding]:
         )
 
 
-def array_checks(host: Host, seen: Any) -> Iterator[Finding]:
+def array_checks(host: Host, seen: RecordSection) -> Iterator[Finding]:
     condition = seen["condition"]
     arrays = condition["arrays"]
     states = {name: it["sync"] or ("degraded" if it["degraded"] else None) for name, it in arrays.items()}

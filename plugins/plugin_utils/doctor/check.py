@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
+from ...module_utils.record.model import RecordSection, Unknown
 from ...module_utils.record.reading import is_unknown
 from ..core.host import Host
+
+T = TypeVar("T")
 
 MOST_NAMED = 6
 
@@ -21,10 +24,10 @@ class CannotTell(Exception):
     """The host does not show what a check needs. The message is the reason."""
 
 
-Check = Callable[[Host, Any], Iterator[Finding]]  # takes the host and the `record` section of its observation
+Examination = Callable[[Host, RecordSection], Iterator[Finding]]
 
 
-def known(value: Any) -> Any:
+def known(value: T | Unknown) -> T:
     if is_unknown(value):
         raise CannotTell(value["reason"])
     return value

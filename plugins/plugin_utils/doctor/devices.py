@@ -2,35 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
 
+from ...module_utils.record.model import DriveRecord, NicRecord, RecordSection, Unknown
 from ...module_utils.record.reading import is_unknown
 from ...module_utils.system.cpulist import format_cpus, parse_cpus
 from ..core.display import counted
 from ..core.host import Host
-from .check import CannotTell, Finding, grouped, known, some
+from .check import CannotTell, Finding, T, grouped, known, some
 
 LEGACY_SCHEDULERS = {"noop", "deadline", "cfq"}
 
 
-def _nvme(seen: Any) -> dict[str, Any]:
+def _nvme(seen: RecordSection) -> dict[str, DriveRecord]:
     return {name: drive for name, drive in seen["drives"].items() if drive["transport"] == "nvme"}
 
 
-def _live_nics(seen: Any) -> dict[str, Any]:
+def _live_nics(seen: RecordSection) -> dict[str, NicRecord]:
     return {name: nic for name, nic in seen["nics"].items() if nic["up"]}
 
 
-def _stated(values: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _stated(values: Mapping[str, T | Unknown]) -> Iterator[dict[str, T]]:
     """Give the values that are known, and then say which are not."""
     yield {name: it for name, it in values.items() if not is_unknown(it)}
     if lacking := {name: it["reason"] for name, it in values.items() if is_unknown(it)}:
         raise CannotTell(grouped(lacking).removesuffix("."))
 
 
-def pcie_links(host: Host, seen: Any) -> Iterator[Finding]:
-    for links in _stated({name: it["pcie"] for name, it in {**_nvme(seen), **_live_nics(seen)}.items()}):
+def pcie_links(host: Host, seen: RecordSection) -> Iterator[Finding]:
+    devices: dict[str, DriveRecord | NicRecord] = {**_nvme(seen), **_live_nics(seen)}
+    for links in _stated({name: device["pcie"] for name, device in devices.items()}):
         slow = {
             name: f"{it['gts']:g} GT/s x{it['lanes']} of {it['max_gts']:g} GT/s x{it['max_lanes']}"
             for name, it in links.items()
@@ -44,7 +45,7 @@ def pcie_links(host: Host, seen: Any) -> Iterator[Finding]:
             )
 
 
-def drive_queues(host: Host, seen: Any) -> Iterator[Finding]:
+def drive_queues(host: Host, seen: RecordSection) -> Iterator[Finding]:
     cpus = len(host.cpus)
     for queues in _stated({name: drive["queues"] for name, drive in _nvme(seen).items()}):
         if few := {name: f"{counted(it, 'queue')} for {cpus} CPUs" for name, it in queues.items() if it < cpus}:
@@ -56,7 +57,7 @@ def drive_queues(host: Host, seen: Any) -> Iterator[Finding]:
             )
 
 
-def nic_queues(host: Host, seen: Any) -> Iterator[Finding]:
+def nic_queues(host: Host, seen: RecordSection) -> Iterator[Finding]:
     cpus, queues = len(host.cpus), {name: nic["queues"] for name, nic in _live_nics(seen).items()}
     if few := {name: f"{counted(it, 'receive queue')} for {cpus} CPUs" for name, it in queues.items() if it < cpus}:
         yield Finding(
@@ -66,7 +67,7 @@ def nic_queues(host: Host, seen: Any) -> Iterator[Finding]:
         )
 
 
-def nic_placement(host: Host, seen: Any) -> Iterator[Finding]:
+def nic_placement(host: Host, seen: RecordSection) -> Iterator[Finding]:
     """A service must span the nodes of the NIC and its interrupts. Without one, the interrupts belong by the NIC."""
     if len({core.node for core in host.cores}) < 2:
         return
@@ -94,7 +95,7 @@ def _nodes(host: Host, cpus: Iterable[int]) -> set[int]:
     return {node["id"] for node in host.system["nodes"] if wanted.intersection(node["cpus"])}
 
 
-def drive_throttling(host: Host, seen: Any) -> Iterator[Finding]:
+def drive_throttling(host: Host, seen: RecordSection) -> Iterator[Finding]:
     for events in _stated({name: drive["health"]["throttle_events"] for name, drive in _nvme(seen).items()}):
         if hot := {name: f"{counted(count, 'time')} in its life" for name, count in events.items() if count}:
             yield Finding(
@@ -104,7 +105,7 @@ def drive_throttling(host: Host, seen: Any) -> Iterator[Finding]:
             )
 
 
-def bfq_on_nvme(host: Host, seen: Any) -> Iterator[Finding]:
+def bfq_on_nvme(host: Host, seen: RecordSection) -> Iterator[Finding]:
     if drives := [name for name, drive in _nvme(seen).items() if drive["scheduler"] == "bfq"]:
         yield Finding(
             "An NVMe drive uses the scheduler bfq",
@@ -113,7 +114,7 @@ def bfq_on_nvme(host: Host, seen: Any) -> Iterator[Finding]:
         )
 
 
-def elevator(host: Host, seen: Any) -> Iterator[Finding]:
+def elevator(host: Host, seen: RecordSection) -> Iterator[Finding]:
     argument = seen["tuning"].get("boot_arg.elevator")
     if argument and not LEGACY_SCHEDULERS.intersection(seen["condition"]["schedulers"]):
         yield Finding(
@@ -123,7 +124,7 @@ def elevator(host: Host, seen: Any) -> Iterator[Finding]:
         )
 
 
-def linear_volumes(host: Host, seen: Any) -> Iterator[Finding]:
+def linear_volumes(host: Host, seen: RecordSection) -> Iterator[Finding]:
     if volumes := known(seen["condition"]["linear_volumes"]):
         yield Finding(
             "A linear volume spans several drives",

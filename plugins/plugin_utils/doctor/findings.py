@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ..core.host import Host
 from . import activity, devices, platform
-from .check import CannotTell, Check
+from .check import CannotTell, Examination
 
-CHECKS: dict[str, Check] = {
+CHECKS: dict[str, Examination] = {
     "memory speed": platform.memory_speed,
     "memory channels": platform.memory_channels,
     "PCIe links": devices.pcie_links,

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
+from ...module_utils.record.model import MemorySlot, RecordSection
 from ...module_utils.record.reading import is_unknown
 from ..core.display import counted
 from ..core.host import Host
@@ -17,9 +17,9 @@ CHANNEL = (re.compile(r"channel[ _]?(\d+|[a-z])(?![a-z])", re.I), re.compile(r"d
 MOST_SLOTS_IN_A_CHANNEL = 3
 
 
-def memory_speed(host: Host, seen: Any) -> Iterator[Finding]:
+def memory_speed(host: Host, seen: RecordSection) -> Iterator[Finding]:
     speeds = {it["name"]: (it["running_mts"], it["rated_mts"]) for it in known(seen["slots"]) if it["size"]}
-    stated = {name: pair for name, pair in speeds.items() if not any(map(is_unknown, pair))}
+    stated = {name: (now, top) for name, (now, top) in speeds.items() if not is_unknown(now) and not is_unknown(top)}
     if not stated:
         raise CannotTell("the firmware states no memory speeds")
     if slow := {name: f"{now} of {rated} MT/s" for name, (now, rated) in stated.items() if now < rated}:
@@ -31,7 +31,7 @@ def memory_speed(host: Host, seen: Any) -> Iterator[Finding]:
         )
 
 
-def memory_channels(host: Host, seen: Any) -> Iterator[Finding]:
+def memory_channels(host: Host, seen: RecordSection) -> Iterator[Finding]:
     slots = known(seen["slots"])
     filled = sum(bool(slot["size"]) for slot in slots)
     if filled == len(slots) or seen["machine"]["virtual"]:
@@ -49,7 +49,7 @@ def memory_channels(host: Host, seen: Any) -> Iterator[Finding]:
         )
 
 
-def _channels(slots: list[dict[str, Any]]) -> dict[str, list[int]] | None:
+def _channels(slots: list[MemorySlot]) -> dict[str, list[int]] | None:
     """The size in each slot of each channel; None where the slots' names do not tell."""
     for pattern in CHANNEL:
         channels = defaultdict(list)
@@ -61,8 +61,8 @@ def _channels(slots: list[dict[str, Any]]) -> dict[str, list[int]] | None:
     return None
 
 
-def numa(host: Host, seen: Any) -> Iterator[Finding]:
-    if "numa=off" in seen["tuning"].get("boot_arg.numa", "").split():
+def numa(host: Host, seen: RecordSection) -> Iterator[Finding]:
+    if "numa=off" in str(seen["tuning"].get("boot_arg.numa", "")).split():
         yield Finding(
             "NUMA is switched off",
             "The kernel was booted with numa=off. That hides the topology; remote memory is as slow as before.",
@@ -81,7 +81,7 @@ def numa(host: Host, seen: Any) -> Iterator[Finding]:
         )
 
 
-def governor(host: Host, seen: Any) -> Iterator[Finding]:
+def governor(host: Host, seen: RecordSection) -> Iterator[Finding]:
     governors = known(seen["tuning"]["cpu_governor"])
     if governors != "performance":
         yield Finding(
@@ -91,7 +91,7 @@ def governor(host: Host, seen: Any) -> Iterator[Finding]:
         )
 
 
-def cpu_throttling(host: Host, seen: Any) -> Iterator[Finding]:
+def cpu_throttling(host: Host, seen: RecordSection) -> Iterator[Finding]:
     if events := known(seen["condition"]["counters"]["cpu_throttle_events"]):
         yield Finding(
             "The processor has been throttled for heat",

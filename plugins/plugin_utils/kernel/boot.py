@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
 from ...module_utils.kernel.cmdline import of_key
+from ...module_utils.kernel.model import BootArguments, BootState, KernelWork
 from ..core.errors import DoesNotFit
 from ..core.plan import Plan, Setting, Status
 from .arguments import ADDITIVE, VITAL, WEAKENING
@@ -33,8 +34,8 @@ def text_of(words: Sequence[str], key: str) -> str:
     return " ".join(of_key(words, key)) or "absent"
 
 
-def plan_boot(plan: Plan, seen: Mapping[str, Any], keys: list[str], words: list[str], policy: BootPolicy) -> None:
-    """`seen` is the observation's `boot`. Adds to `plan`, whose `apply` gets `boot` and `reboot`."""
+def plan_boot(plan: Plan[KernelWork], seen: BootState, keys: list[str], words: list[str], policy: BootPolicy) -> None:
+    """Adds to `plan`, whose `apply` gets `boot` and `reboot`."""
     running, default = seen["running"], seen["default"]
     if default is None:
         if keys:
@@ -50,9 +51,9 @@ def plan_boot(plan: Plan, seen: Mapping[str, Any], keys: list[str], words: list[
     given_back = {key: of_key(default, key) for key in seen["released"] if key not in keys} | dropped
     lingering = {key: original for key, original in given_back.items() if of_key(running, key) != original}
 
-    wanted = {"keys": keys, "added": added}
+    wanted: BootArguments = {"keys": keys, "added": added}
     untried = [key for key in not_running if key in not_kept and policy.trial]
-    state = None
+    state: Literal["trial", "kept"] | None = None
     if untried:
         if _needs_staging(seen, wanted, policy):
             state = "trial"
@@ -60,7 +61,7 @@ def plan_boot(plan: Plan, seen: Mapping[str, Any], keys: list[str], words: list[
     elif not_kept or dropped or seen["trial"] or seen["kept"] != wanted or not seen["intact"]:
         state = "kept"
         plan.actions.append(f"keep for every boot: {_summary(added, keys)}" if keys else "put the boot arguments back")
-    plan.apply["boot"] = state and {"state": state, "names": keys, "words": added}
+    plan.apply["boot"] = {"state": state, "names": keys, "words": added} if state else None
     if (not_running or lingering) and policy.reboot:
         plan.actions.append(f"reboot for {', '.join([*not_running, *lingering])}")
         failure = NOT_BACK.format(policy.timeout) + (POWER_CYCLE if untried else "")
@@ -93,11 +94,11 @@ def _summary(added: Sequence[str], keys: Sequence[str]) -> str:
     return " ".join(" ".join(of_key(added, key)) or f"(without {key})" for key in keys)
 
 
-def _with_vital(seen: Mapping[str, Any], keys: Sequence[str], words: Sequence[str]) -> list[str]:
+def _with_vital(seen: BootState, keys: Sequence[str], words: Sequence[str]) -> list[str]:
     """The words, after those that they would displace although the host needs them."""
     staying = []
     for key in filter(VITAL.fullmatch, keys):
-        original = seen["originals"].get(key, of_key(seen["default"], key))
+        original = seen["originals"].get(key, of_key(seen["default"] or [], key))
         displaced = [word for word in original if word not in words]
         if displaced and not ADDITIVE.fullmatch(key):
             raise DoesNotFit(
@@ -108,14 +109,14 @@ def _with_vital(seen: Mapping[str, Any], keys: Sequence[str], words: Sequence[st
     return [*staying, *words]
 
 
-def _needs_staging(seen: Mapping[str, Any], wanted: Mapping[str, list[str]], policy: BootPolicy) -> bool:
+def _needs_staging(seen: BootState, wanted: BootArguments, policy: BootPolicy) -> bool:
     if seen["trial_obstacle"]:
         raise DoesNotFit(
             f"New boot arguments cannot be tried for one boot, because {seen['trial_obstacle']}. If you can reach this "
             "host's console, set kernel_boot_trial: false to write them untried."
         )
     trial = seen["trial"]
-    if not trial or any(trial[part] != wanted[part] for part in wanted):
+    if not trial or (trial["keys"], trial["added"]) != (wanted["keys"], wanted["added"]):
         return True
     if not trial["booted"]:
         return not seen["armed"] or trial["default"] != seen["default"]

@@ -6,17 +6,19 @@ import re
 from dataclasses import dataclass, field
 
 from ...module_utils.kernel import cmdline
+from ...module_utils.kernel.model import KernelRequest, KernelWork
 from ..core import forms
 from ..core.host import Host
 from ..core.plan import Desired, Lab, Plan, Request, Setting
 from ..core.variables import Variables
 from ..tunables import files
-from ..tunables.ledger import IN_CONTAINER, Ledger, shown
+from ..tunables.planner import IN_CONTAINER, shown
 from ..tunables.typed import timeout
 from . import boot, queues, system
 from .boot import ELEVATOR, IGNORED_ELEVATOR, BootPolicy
 from .declared import Choice, Declared, read_declared, read_pool_queues
 from .memory import check_reserved
+from .system import KernelPlanner
 
 POLL_QUEUES = "nvme.poll_queues"
 # Sysctls of routing, addressing and filtering, unlike those of buffers and backlogs, can cut the connection.
@@ -61,34 +63,36 @@ class Kernel(Desired):
             names.add(queues.POLL)
         if any(map(queues.is_queue, names)) or ELEVATOR in self.declared.boot_keys:
             names.add(queues.SCHEDULER)
-        section = {
+        section: KernelRequest = {
             "tunables": sorted({*names, "service.tuned"}) if names else [],
             "open_files": "open_files" in self.declared.choices,
             "boot": bool(self.declared.boot_keys),
         }
-        return Request(files=[*files.paths(self.role).values(), *system.LIMIT_FILES], sections={self.role: section})
+        return Request(files=[*files.paths(self.role).values(), *system.LIMIT_FILES], sections={"kernel": section})
 
-    def plan(self, host: Host) -> Plan:
+    def plan(self, host: Host) -> Plan[KernelWork]:
         if host.system["container"]:
-            return Plan(settings=[Setting(name, it, None, "unsupported", IN_CONTAINER) for name, it in self._wishes()])
-        ledger, choices = Ledger(host, self.role), self.declared.choices
+            return Plan(settings=[Setting(name, it, None, "unsupported", IN_CONTAINER) for name, it in self._wanted()])
+        planner, choices = KernelPlanner(host, self.role, host.observed["kernel"]), self.declared.choices
         check_reserved(choices, self.declared.boot_words, host, self.reserved_percent)
         for name, choice in choices.items():
             if name != "open_files":
-                system.plan_choice(ledger, name, choice)
-        limits = system.plan_open_files(ledger, choices.get("open_files"), choices.get(system.MOST_OPEN_FILES))
-        elevator = self._plan_queues(ledger)
-        if ledger.values:
-            ledger.hold_off("tuned")
-        plan = ledger.finish(limits, self.rollback, guards=lambda name: bool(CUTS_CONNECTION.match(name)))
+                system.plan_choice(planner, name, choice)
+        limits = system.plan_open_files(planner, choices.get("open_files"), choices.get(system.MOST_OPEN_FILES))
+        elevator = self._plan_queues(planner)
+        if planner.values:
+            planner.hold_off("tuned")
+        plan = planner.finish(
+            limits, self.rollback, lambda name: bool(CUTS_CONNECTION.match(name)), planner.seen["drives"]
+        )
         plan.apply |= {"boot": None, "reboot": None}
-        self._plan_boot(ledger, elevator)
+        self._plan_boot(planner, elevator)
         return plan
 
-    def undo(self, host: Host) -> Plan:
+    def undo(self, host: Host) -> Plan[KernelWork]:
         return Kernel(self.policy, self.rollback).plan(host)
 
-    def _wishes(self) -> list[tuple[str, object]]:
+    def _wanted(self) -> list[tuple[str, object]]:
         """Every setting's name and wanted value, as far as they follow from the variables alone."""
         choices = {**self.declared.choices, **self.homeless}
         choices |= {queues.setting_name(pool, name): it for pool, own in self.pools.items() for name, it in own.items()}
@@ -98,29 +102,29 @@ class Kernel(Desired):
             *((boot.setting_name(key), boot.text_of(words, key)) for key in self.declared.boot_keys),
         ]
 
-    def _plan_queues(self, ledger: Ledger) -> str | None:
+    def _plan_queues(self, planner: KernelPlanner) -> str | None:
         for name, choice in self.homeless.items():
-            ledger.unsupported(name, shown(choice.value), "it is set beneath pools, and storage_pools has none")
-        pools = ledger.host.pools
-        elevators = [queues.plan_pool(ledger, pools[it], own) for it, own in self.pools.items() if own and it in pools]
+            planner.unsupported(name, shown(choice.value), "it is set beneath pools, and storage_pools has none")
+        pools = planner.host.pools
+        elevators = [queues.plan_pool(planner, pools[it], own) for it, own in self.pools.items() if own and it in pools]
         return next(filter(None, elevators), None)
 
-    def _plan_boot(self, ledger: Ledger, elevator: str | None) -> None:
-        seen, declared = ledger.seen["boot"], self.declared
+    def _plan_boot(self, planner: KernelPlanner, elevator: str | None) -> None:
+        seen, declared = planner.seen["boot"], self.declared
         keys, words = declared.boot_keys, declared.boot_words
-        if ledger.seen["honours_elevator"]:
+        if planner.seen["honours_elevator"]:
             if elevator and ELEVATOR not in keys and seen["default"] is not None:
                 keys, words = [*keys, ELEVATOR], [*words, f"{ELEVATOR}={elevator}"]
         elif cmdline.of_key(words, ELEVATOR) or (ELEVATOR not in keys and self._misled_by(seen["running"])):
             wanted, running = (boot.text_of(it, ELEVATOR) for it in (words, seen["running"]))
-            ledger.unsupported(boot.setting_name(ELEVATOR), wanted, IGNORED_ELEVATOR, running)
+            planner.unsupported(boot.setting_name(ELEVATOR), wanted, IGNORED_ELEVATOR, running)
             keys, words = [key for key in keys if key != ELEVATOR], cmdline.edited(words, [ELEVATOR], [])
-        boot.plan_boot(ledger.plan, seen, keys, words, self.policy)
+        boot.plan_boot(planner.plan, seen, keys, words, self.policy)
         asked = cmdline.of_key(words, POLL_QUEUES)
         if asked and not asked[-1].endswith("=0"):
             booted = asked == cmdline.of_key(seen["running"], POLL_QUEUES)
-            for pool in ledger.host.pools.values():
-                ledger.plan.settings += queues.polling(ledger, pool, booted)
+            for pool in planner.host.pools.values():
+                planner.plan.settings += queues.polling(planner, pool, booted)
 
     def _misled_by(self, running: list[str]) -> bool:
         """Whether the command line seems to set a scheduler that this role sets in another way."""

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from ..core.host import Pool
 from ..core.plan import Setting
-from ..tunables.ledger import Ledger, Wish, shown
+from ..tunables.planner import NO_READING, WantedValue, shown
 from .declared import Choice
 from .queue_forms import SUCCESSORS, scheduler_tunables
+from .system import KernelPlanner
 
 SCHEDULER = "queue.scheduler"
 POLL = "queue.io_poll"
@@ -24,41 +24,41 @@ def setting_name(pool: str, name: str) -> str:
     return f"queue.{pool}.{name.partition('.')[2]}"
 
 
-def plan_pool(ledger: Ledger, pool: Pool, choices: Mapping[str, Choice]) -> str | None:
+def plan_pool(planner: KernelPlanner, pool: Pool, choices: Mapping[str, Choice]) -> str | None:
     """Give the scheduler that needs `elevator=` to persist, if one does."""
-    drives = _identities(ledger, [drive.name for drive in pool.drives])
+    drives = _identities(planner, [drive.name for drive in pool.drives])
     usable = {}
     for name, choice in choices.items():
         setting = setting_name(pool.name, name)
         if not drives:
-            ledger.unsupported(setting, shown(choice.value), pool.problem or "no drive was found beneath the pool")
+            planner.unsupported(setting, shown(choice.value), pool.problem or "no drive was found beneath the pool")
         elif pool.layout == "directory" and not choice.typed:
-            ledger.unsupported(setting, shown(choice.value), "a profile leaves a directory pool's shared drive alone")
+            planner.unsupported(setting, shown(choice.value), "a profile leaves a directory pool's shared drive alone")
         else:
             usable[name] = choice
 
-    schedulers = {it: reading["value"] for it, reading in ledger.targets(SCHEDULER).items() if it in drives}
-    coming = _plan_scheduler(ledger, pool, usable.pop(SCHEDULER), drives) if SCHEDULER in usable else {}
+    schedulers = {it: str(reading["value"]) for it, reading in planner.targets(SCHEDULER).items() if it in drives}
+    coming = _plan_scheduler(planner, pool, usable.pop(SCHEDULER), drives) if SCHEDULER in usable else {}
     switching = any(schedulers[drive] != name for drive, name in coming.items())
     offered = [scheduler_tunables().get(name, []) for name in (schedulers | coming).values()]
     for name, choice in usable.items():
         setting, family = setting_name(pool.name, name), name.partition(".")
         if family[0] == "iosched" and not (offered and all(family[2] in names for names in offered)):
-            ledger.unsupported(setting, shown(choice.value), "the pool's scheduler has no such tunable")
+            planner.unsupported(setting, shown(choice.value), "the pool's scheduler has no such tunable")
             continue
-        targets = _with_stack(ledger, drives) if name == "queue.read_ahead_kb" else drives
+        targets = _with_stack(planner, drives) if name == "queue.read_ahead_kb" else drives
         soon = switching and family[0] == "iosched"
         values = dict.fromkeys(targets, choice.value)
-        ledger.want(Wish(setting, shown(choice.value), name, values, choice.typed, soon=soon))
-    legacy = [name for drive, name in coming.items() if "noop" in _menu(ledger, drive)]
+        planner.want(WantedValue(setting, shown(choice.value), name, values, choice.typed, soon=soon))
+    legacy = [name for drive, name in coming.items() if "noop" in _menu(planner, drive)]
     return legacy[0] if legacy else None
 
 
-def polling(ledger: Ledger, pool: Pool, booted: bool) -> list[Setting]:
+def polling(planner: KernelPlanner, pool: Pool, booted: bool) -> list[Setting]:
     """Whether the pool's NVMe drives got the poll queues that the boot argument asks for."""
-    drives = _identities(ledger, [drive.name for drive in pool.drives if drive.name.startswith("nvme")])
-    name, readings = setting_name(pool.name, POLL), ledger.targets(POLL)
-    without = [ledger.seen["drives"][it]["name"] for it in drives if readings.get(it, {}).get("value") != "1"]
+    drives = _identities(planner, [drive.name for drive in pool.drives if drive.name.startswith("nvme")])
+    name, readings = setting_name(pool.name, POLL), planner.targets(POLL)
+    without = [planner.seen["drives"][it]["name"] for it in drives if readings.get(it, NO_READING)["value"] != "1"]
     if not without:
         return [Setting(name, 1, 1, "applied")] if drives else []
     if not booted:
@@ -66,31 +66,30 @@ def polling(ledger: Ledger, pool: Pool, booted: bool) -> list[Setting]:
     return [Setting(name, 1, 0, "unsupported", f"the driver made no poll queue for {', '.join(without)}")]
 
 
-def _plan_scheduler(ledger: Ledger, pool: Pool, choice: Choice, drives: list[str]) -> dict[str, str]:
+def _plan_scheduler(planner: KernelPlanner, pool: Pool, choice: Choice, drives: list[str]) -> dict[str, str]:
     """Give the scheduler that each drive will have, under the name that its queue knows."""
-    setting, readings = setting_name(pool.name, SCHEDULER), ledger.targets(SCHEDULER)
+    setting, readings = setting_name(pool.name, SCHEDULER), planner.targets(SCHEDULER)
     values = {}
     for drive in drives:
-        legacy = "noop" in _menu(ledger, drive)
+        legacy = "noop" in _menu(planner, drive)
         values[drive] = PREDECESSORS.get(choice.value, choice.value) if legacy else choice.value
-        menu = list(dict.fromkeys([*_menu(ledger, drive), *([] if legacy else ledger.seen["loadable_schedulers"])]))
+        menu = list(dict.fromkeys([*_menu(planner, drive), *([] if legacy else planner.seen["loadable_schedulers"])]))
         if drive in readings and values[drive] not in menu:
             reason = f"for {readings[drive]['label']} this kernel offers only {', '.join(sorted(menu))}"
-            ledger.does_not_fit(setting, choice.value, choice.typed, reason, readings[drive]["value"])
+            planner.does_not_fit(setting, choice.value, choice.typed, reason, readings[drive]["value"])
             return {}
-    ledger.want(Wish(setting, choice.value, SCHEDULER, values, choice.typed))
+    planner.want(WantedValue(setting, choice.value, SCHEDULER, values, choice.typed))
     return {drive: name for drive, name in values.items() if drive in readings}
 
 
-def _menu(ledger: Ledger, drive: str) -> list[str]:
-    reading: Mapping[str, Any] = ledger.targets(SCHEDULER).get(drive, {})
-    return list(reading.get("menu", []))
+def _menu(planner: KernelPlanner, drive: str) -> list[str]:
+    return planner.targets(SCHEDULER).get(drive, NO_READING).get("menu", [])
 
 
-def _identities(ledger: Ledger, names: list[str]) -> list[str]:
-    return sorted(identity for identity, drive in ledger.seen["drives"].items() if drive["name"] in names)
+def _identities(planner: KernelPlanner, names: list[str]) -> list[str]:
+    return sorted(identity for identity, drive in planner.seen["drives"].items() if drive["name"] in names)
 
 
-def _with_stack(ledger: Ledger, drives: list[str]) -> list[str]:
-    above = [name for drive in drives for name in ledger.seen["drives"][drive]["above"]]
-    return [*drives, *_identities(ledger, above)]
+def _with_stack(planner: KernelPlanner, drives: list[str]) -> list[str]:
+    above = [name for drive in drives for name in planner.seen["drives"][drive]["above"]]
+    return [*drives, *_identities(planner, above)]

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from difflib import get_close_matches
 
+from ...module_utils.kernel.model import KernelSection, KernelWork
 from ...module_utils.tunables.base import WHOLE_HOST
 from ...module_utils.tunables.persist import MANAGER_DIR
 from ..core.display import size_text
 from ..core.plan import Setting
 from ..tunables.files import HEADER
-from ..tunables.ledger import Ledger, Wish, shown
+from ..tunables.planner import NO_READING, TunablePlanner, WantedValue, shown
 from .declared import DEFAULT_SIZE, Choice
+
+KernelPlanner = TunablePlanner[KernelSection, KernelWork]
 
 MOST_OPEN_FILES = "sysctl.fs.nr_open"
 MANAGER_FILE = f"{MANAGER_DIR}/zz-benchlab.conf"
@@ -26,33 +29,33 @@ TUNABLE_OF = {
 }
 
 
-def plan_choice(ledger: Ledger, name: str, choice: Choice) -> None:
+def plan_choice(planner: KernelPlanner, name: str, choice: Choice) -> None:
     tunable, wanted = TUNABLE_OF.get(name, name), shown(choice.value)
-    readings = ledger.targets(tunable)
+    readings = planner.targets(tunable)
     if name == "cpu_idle_latency":
         values = {cpu: _idle_states(it["latencies"], wanted) for cpu, it in readings.items()}
-        ledger.want(Wish(name, wanted, tunable, values, choice.typed, in_words=True))
+        planner.want(WantedValue(name, wanted, tunable, values, choice.typed, in_words=True))
     elif not readings and name.startswith(("sysctl.", "hugepages.")):
-        ledger.does_not_fit(name, wanted, choice.typed, _absence(ledger, tunable))
+        planner.does_not_fit(name, wanted, choice.typed, _absence(planner, tunable))
     elif name == "swap" and any(it["used"] > it["available"] for it in readings.values()):
         reason = f"the {size_text(readings[WHOLE_HOST]['used'])} in swap do not fit in the free memory"
-        ledger.does_not_fit(name, wanted, choice.typed, reason)
+        planner.does_not_fit(name, wanted, choice.typed, reason)
     else:
-        ledger.want(Wish(name, wanted, tunable, dict.fromkeys(readings, choice.value), choice.typed))
+        planner.want(WantedValue(name, wanted, tunable, dict.fromkeys(readings, choice.value), choice.typed))
 
 
-def plan_open_files(ledger: Ledger, choice: Choice | None, ceiling: Choice | None) -> dict[str, str | None]:
+def plan_open_files(planner: KernelPlanner, choice: Choice | None, ceiling: Choice | None) -> dict[str, str | None]:
     """Give the files that set the limit for logins and for services."""
     if choice is None:
         return dict.fromkeys(LIMIT_FILES)
-    most = ceiling.value if ceiling else ledger.targets(MOST_OPEN_FILES).get(WHOLE_HOST, {}).get("value", "")
-    if most.isdigit() and int(choice.value) > int(most):
+    most = ceiling.value if ceiling else planner.targets(MOST_OPEN_FILES).get(WHOLE_HOST, NO_READING)["value"]
+    if most and most.isdigit() and int(choice.value) > int(most):
         reason = f"fs.nr_open allows {most}; raise that in kernel_sysctl"
-        ledger.does_not_fit("open_files", int(choice.value), choice.typed, reason)
+        planner.does_not_fit("open_files", int(choice.value), choice.typed, reason)
         return dict.fromkeys(LIMIT_FILES)
-    ledger.plan.settings.append(Setting.compared("open_files", int(choice.value), ledger.seen["open_files"]))
-    if ledger.seen["open_files"] != int(choice.value):
-        ledger.unheeded.append(MANAGER_FILE)
+    planner.plan.settings.append(Setting.compared("open_files", int(choice.value), planner.seen["open_files"]))
+    if planner.seen["open_files"] != int(choice.value):
+        planner.unheeded.append(MANAGER_FILE)
     return {path: HEADER + text.format(choice.value) for path, text in LIMIT_FILES.items()}
 
 
@@ -61,10 +64,10 @@ def _idle_states(latencies: list[int], most: int) -> str:
     return " ".join("on" if depth == 0 or latency <= most else "off" for depth, latency in enumerate(latencies))
 
 
-def _absence(ledger: Ledger, tunable: str) -> str:
+def _absence(planner: KernelPlanner, tunable: str) -> str:
     if tunable.startswith("hugepages."):
         return "this host has no huge pages of that size"
-    similar = ledger.seen["values"][tunable][WHOLE_HOST].get("similar", [])
+    similar = planner.seen["values"][tunable][WHOLE_HOST].get("similar", [])
     key = tunable.partition(".")[2]
     if key in similar:
         return "it cannot be read, so it could be neither checked nor put back"

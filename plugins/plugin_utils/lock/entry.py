@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...module_utils.record.reading import is_unknown
-from ..benchmark.point import Point, assignments
+from ..contract.point import Point, assignments
 from ..record.hardware import UNKNOWN, summary
-from ..record.serials import SHORTEST_IN_TEXT, serials
+from ..record.identifiers import SHORTEST_IN_TEXT, serials
 from ..results.model import mapping, mappings
-from .discretion import discreet
+from .redaction import redacted
 
 NOT_OFFERED = "not offered"
 ABSENT = "absent"
@@ -20,7 +20,7 @@ FROM_THE_DRIVES = ("drives", "size")
 
 
 @dataclass
-class Entry:
+class LockEntry:
     """`settings` holds what is in force, declared or merely found; `unsupported` what was wanted but cannot be."""
 
     software: dict[str, Any] = field(default_factory=dict)
@@ -31,9 +31,11 @@ class Entry:
     hardware: dict[str, Any] = field(default_factory=dict)
 
 
-def entry_of(record: Mapping[str, Any]) -> Entry:
+def entry_of(record: Mapping[str, Any]) -> LockEntry:
     """Any part of the record may be missing, as in a run folder that another tool wrote."""
-    entry = Entry(software=_without_reasons(mapping(record.get("software"))), hardware=summary(record.get("hardware")))
+    entry = LockEntry(
+        software=_without_reasons(mapping(record.get("software"))), hardware=summary(record.get("hardware"))
+    )
     for name, found in mapping(record.get("as_found")).items():
         entry.settings[f"kernel.{name}"] = NOT_OFFERED if is_unknown(found) else found
     for pool, facts in mapping(record.get("storage")).items():
@@ -43,7 +45,7 @@ def entry_of(record: Mapping[str, Any]) -> Entry:
         _add_setting(entry, setting)
     hidden = {serial for serial in serials(record.get("hardware")) if len(serial) >= SHORTEST_IN_TEXT}
     for part in ("settings", "unsupported", "derived"):
-        setattr(entry, part, discreet(getattr(entry, part), serials=hidden))
+        setattr(entry, part, redacted(getattr(entry, part), serials=hidden))
     return entry
 
 
@@ -51,17 +53,17 @@ def plan_of(points: Iterable[Point], load_generators: int) -> dict[str, Any]:
     """A server's benchmark plan: each point with every option that it runs with."""
     lines = {}
     for point in points:
-        options = assignments(dict(sorted(discreet(dict(point.options)).items())))
+        options = assignments(dict(sorted(redacted(dict(point.options)).items())))
         name = Point(point.suite, point.case, _ordered(point.params), _ordered(point.variant)).label
         lines[name] = f"repeats={point.repeats} {options}".strip()
     return {"load_generators": load_generators, **lines}
 
 
 def _ordered(values: Mapping[str, Any]) -> dict[str, Any]:
-    return dict(sorted(discreet(dict(values)).items()))
+    return dict(sorted(redacted(dict(values)).items()))
 
 
-def _add_setting(entry: Entry, setting: Mapping[str, Any]) -> None:
+def _add_setting(entry: LockEntry, setting: Mapping[str, Any]) -> None:
     name = ".".join(str(setting[key]) for key in ("role", "name") if setting.get(key))
     status, wanted, observed = (setting.get(key) for key in ("status", "wanted", "observed"))
     derived = setting.get("origin") == "derived"

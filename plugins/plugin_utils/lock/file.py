@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,10 +10,11 @@ from typing import Any
 import yaml
 
 from ..core import forms
+from ..core.documents import read_yaml
 from ..core.errors import LabError
 from ..core.fields import Fields
 from ..core.spelling import advice
-from .entry import Entry
+from .entry import LockEntry
 
 FORMAT = 1
 PARTS = ("software", "settings", "unsupported", "derived", "benchmark")
@@ -35,13 +35,13 @@ class Lock:
     entries: dict[str, dict[str, Any]]
     hardware: dict[str, dict[str, Any]]
 
-    def entry(self, name: str) -> Entry:
+    def entry(self, name: str) -> LockEntry:
         if name not in self.entries:
             raise LabError(
                 f'{self.path} has no entry "{name}". {advice(name, self.entries)} '
                 "Set lock_entry for this host to one of them, or leave the host out."
             )
-        return Entry(**self.entries[name], hardware=self.hardware.get(name, {}))
+        return LockEntry(**self.entries[name], hardware=self.hardware.get(name, {}))
 
 
 def lock_path(variables: Fields) -> Path | None:
@@ -65,7 +65,7 @@ def locked_packages(variables: Fields, server: bool) -> dict[str, str]:
     return dict(entry["software"].get("packages", {})) if entry else {}
 
 
-def render(entries: Mapping[str, Entry]) -> str:
+def render(entries: Mapping[str, LockEntry]) -> str:
     """The same entries give the same bytes."""
     document = {
         "format": FORMAT,
@@ -117,35 +117,15 @@ def _version(value: Any) -> str:
     return value
 
 
-class _Loader(yaml.SafeLoader):
-    """Refuses a key that is given twice, as a careless merge leaves it, and keeps dates as text."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _value in node.value:
-            if isinstance(key, yaml.ScalarNode) and key.value in seen:
-                raise yaml.MarkedYAMLError(problem=f'"{key.value}" is given twice', problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _loader, node: node.value)
-
-
 def _load(path: Path) -> Any:
     try:
-        content = path.read_bytes()
-        wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return yaml.load(content.decode("utf-16" if wide else "utf-8-sig"), _Loader)
+        return read_yaml(path)
     except OSError as error:
         raise LabError(
             f"lock_file: {path} cannot be read: {error.strerror}. Correct the path, or write it with the playbook lock."
         ) from error
-    except UnicodeError as error:
-        raise LabError(f"lock_file: {path} is not text in UTF-8. {WAY_OUT}") from error
-    except yaml.YAMLError as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "it holds a control character")
-        raise LabError(f"lock_file: {path}{f', line {mark.line + 1}' if mark else ''}: {problem}. {WAY_OUT}") from error
+    except ValueError as error:
+        raise LabError(f"lock_file: {error} {WAY_OUT}") from error
 
 
 def _sorted(value: Any) -> Any:

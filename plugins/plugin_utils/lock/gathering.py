@@ -6,14 +6,14 @@ from collections.abc import Mapping
 
 from ..core.errors import LabError
 from .accepted import Accepted
-from .entry import Entry
+from .entry import LockEntry
 from .sorting import differences
 from .text import sentence
 
 
-def gather(hosts: Mapping[str, tuple[str, Entry]], accepted: Mapping[str, Accepted]) -> dict[str, Entry]:
+def gather(hosts: Mapping[str, tuple[str, LockEntry]], accepted: Mapping[str, Accepted]) -> dict[str, LockEntry]:
     """`hosts` gives each host's entry with its name. An entry's first host stands for the rest, which must agree."""
-    entries: dict[str, Entry] = {}
+    entries: dict[str, LockEntry] = {}
     first: dict[str, str] = {}
     problems = []
     for host in sorted(hosts):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..core.display import cell
 from ..record.hardware import UNKNOWN
 from .accepted import Accepted, reason_for
-from .entry import ABSENT, NOT_OFFERED, Entry
+from .entry import ABSENT, NOT_OFFERED, LockEntry
 
 KINDS = ("accidental", "accepted", "derived", "hardware")  # in the order in which they are shown
 MEMORY_PRECISION = 0.1  # hardware counts as the same with this much more memory, and so must what is sized from it
@@ -24,7 +24,7 @@ class Difference(NamedTuple):
     reason: str = ""
 
 
-def differences(baseline: Entry, candidate: Entry, accepted: Accepted) -> list[Difference]:
+def differences(baseline: LockEntry, candidate: LockEntry, accepted: Accepted) -> list[Difference]:
     hardware = list(
         _differing("hardware", _named("hardware", baseline.hardware), _named("hardware", candidate.hardware))
     )
@@ -49,7 +49,7 @@ def ordered(found: list[Difference]) -> list[Difference]:
     return sorted(found, key=lambda it: (KINDS.index(it.kind), it.name))
 
 
-def names(entry: Entry) -> set[str]:
+def names(entry: LockEntry) -> set[str]:
     """All that is compared of an entry."""
     parts = (_named(part, getattr(entry, part)) for part in ("software", "benchmark", "hardware"))
     return {*entry.settings, *entry.unsupported, *entry.derived}.union(*parts)
@@ -76,12 +76,12 @@ def _differing(kind: str, ours: Mapping[str, Any], theirs: Mapping[str, Any]) ->
             yield Difference(kind, name, one, other)
 
 
-def _software(baseline: Entry, candidate: Entry) -> Iterator[Difference]:
+def _software(baseline: LockEntry, candidate: LockEntry) -> Iterator[Difference]:
     for it in _differing("accidental", _named("software", baseline.software), _named("software", candidate.software)):
         yield it._replace(reason="it could not be read on one side") if UNKNOWN in (it.baseline, it.candidate) else it
 
 
-def _settings(baseline: Entry, candidate: Entry) -> Iterator[Difference]:
+def _settings(baseline: LockEntry, candidate: LockEntry) -> Iterator[Difference]:
     """What is declared or found. A side that derives what the other declares is compared here too."""
     sides = baseline, candidate
     for name in dict.fromkeys(name for side in sides for name in (*side.settings, *side.unsupported)):
@@ -101,7 +101,7 @@ def _settings(baseline: Entry, candidate: Entry) -> Iterator[Difference]:
             yield Difference("accidental", name, in_force[0], in_force[1], reason)
 
 
-def _derived(baseline: Entry, candidate: Entry, explained: bool) -> Iterator[Difference]:
+def _derived(baseline: LockEntry, candidate: LockEntry, explained: bool) -> Iterator[Difference]:
     """On equal hardware and equal settings, nothing that is derived has cause to differ."""
     declared = {name for side in (baseline, candidate) for name in (*side.settings, *side.unsupported)}
     for it in _differing("derived", baseline.derived, candidate.derived):
@@ -119,7 +119,7 @@ def _close(one: str, other: str) -> bool:
     return abs(int(one) - int(other)) <= MEMORY_PRECISION * max(int(one), int(other))
 
 
-def _plan(baseline: Entry, candidate: Entry) -> Iterator[Difference]:
+def _plan(baseline: LockEntry, candidate: LockEntry) -> Iterator[Difference]:
     """Of a point's many options, show those that differ."""
     plans = (_named("benchmark", side.benchmark) for side in (baseline, candidate))
     for it in _differing("accidental", *plans):

@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from ...module_utils.mysql import layout
 from ...module_utils.mysql.datadir import objection
+from ...module_utils.mysql.model import (
+    InstanceJob,
+    MysqlBuild,
+    MysqlDeployment,
+    MysqlInstanceState,
+    MysqlRemoval,
+    MysqlRequest,
+    MysqlSection,
+    MysqlWork,
+)
 from ..core import forms
 from ..core.host import Host, Service
 from ..core.placement import Placement, placement, service_cpus
@@ -17,11 +25,11 @@ from ..services import common
 from ..services.access import Needs, plan_access
 from ..services.common import Home
 from .instance import RECORDED, TRAITS, Instance, lay_out, traits
-from .source import REPOSITORY_FILES, Source
+from .source import REPOSITORY_FILES, MysqlSource
 from .tuning import Tuning
 
 ORIGIN_VARIABLES = ("mysql_source", "mysql_archives", "mysql_repository_url")
-ABSENT = {"unit": None, "enabled": False, "config": None, "loaded": None, "process": None}
+ABSENT = MysqlInstanceState(unit=None, enabled=False, config=None, loaded=None, process=None)
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,7 @@ class Mysql(Desired):
 
     wanted: bool
     lab: str
-    source: Source
+    source: MysqlSource
     tuning: Tuning
     cpus: Placement | None
     per_node: bool
@@ -41,7 +49,7 @@ class Mysql(Desired):
 
     @classmethod
     def resolve(cls, variables: Variables, lab: Lab) -> Mysql:
-        wanted, source = common.is_wanted(cls.role, variables, lab, ORIGIN_VARIABLES), Source.read(variables)
+        wanted, source = common.is_wanted(cls.role, variables, lab, ORIGIN_VARIABLES), MysqlSource.read(variables)
         if wanted and source.named == "archive" and not source.archives:
             raise variables.error(
                 "mysql_archives",
@@ -62,7 +70,7 @@ class Mysql(Desired):
         )
 
     def request(self) -> Request:
-        section = {
+        section: MysqlRequest = {
             "wanted": self.wanted,
             "homes": self.homes,
             "leftovers": REPOSITORY_FILES,
@@ -70,31 +78,31 @@ class Mysql(Desired):
             "variables": sorted({*RECORDED, *TRAITS, *self.tuning.settings}),
         }
         request = self.source.request() if self.wanted else Request(files=REPOSITORY_FILES)
-        return replace(request, commands=[*request.commands, "semanage"], sections={self.role: section})
+        return replace(request, commands=[*request.commands, "semanage"], sections={"mysql": section})
 
-    def plan(self, host: Host) -> Plan:
-        if not self.wanted:
+    def plan(self, host: Host) -> Plan[MysqlWork]:
+        seen = host.observed["mysql"] if self.wanted else None
+        if seen is None:
             return Plan()
-        cpus, seen = service_cpus(self.cpus, host), host.observed[self.role]
-        homes = (self.data, self.redo)
+        cpus, homes = service_cpus(self.cpus, host), (self.data, self.redo)
         instances = lay_out(host, cpus, self.per_node, self.source.series, self.tuning, homes, self.first_port)
-        plan = Plan(blockers=[blocker for home in homes for blocker in home.blockers(host)])
-        build = self.source.plan(plan, host)
-        first_stage = replace(plan, actions=list(plan.actions), apply=dict(plan.apply))
+        plan = Plan[MysqlWork](blockers=[blocker for home in homes for blocker in home.blockers(host)])
+        build = self.source.plan(plan, host, seen)
+        first_stage = replace(plan, actions=list(plan.actions), apply=plan.apply.copy())
 
-        plan.refusals += common.obstacles(self.role, host, [instance.port for instance in instances])
+        plan.refusals += common.obstacles(self.role, host, seen, [instance.port for instance in instances])
         paths = [path for instance in instances for path in (instance.datadir, instance.redo) if path]
         plan.refusals += filter(None, (objection(path, seen["directories"].get(path), self.lab) for path in paths))
-        plan.services[self.role] = self._service(host, cpus, instances)
-        plan_access(plan, host, self.role, self._needs(host, instances))
-        self._plan_instances(plan, host, instances, build)
+        plan.services[self.role] = self._service(host, seen, cpus, instances)
+        plan_access(plan, host, self.role, seen, self._needs(host, instances))
+        self._plan_instances(plan, host, seen, instances, build)
         if build is None:  # the rest is planned again once the programs can be seen
             later = [f"afterwards, start {instance.name}.service on {instance.datadir}" for instance in instances]
             return replace(plan, actions=first_stage.actions + later, apply=first_stage.apply)
         return plan
 
-    def undo(self, host: Host) -> Plan:
-        plan, seen = Plan(), host.observed[self.role]
+    def undo(self, host: Host) -> Plan[MysqlWork]:
+        plan, seen = Plan[MysqlWork](), host.observed["mysql"]
         if not seen:
             return plan
         ours = {path: it for path, it in seen["directories"].items() if it["lab"] == self.lab}
@@ -103,29 +111,31 @@ class Mysql(Desired):
             for path, found in ours.items()
             for schema in found["foreign_schemas"]
         ]
-        plan_access(plan, host, self.role, Needs())
+        plan_access(plan, host, self.role, seen, Needs())
         files = [*seen["files"], *(path for path in REPOSITORY_FILES if host.observed["files"][path] is not None)]
         builds = [f"{layout.BUILDS}/{name}" for name in seen["unpacked"]]
         units = [f"{name}.service" for name in seen["instances"]]
         plan.actions += [f"remove {it}" for it in (*units, *ours, *builds, *files)]
-        remove = {"directories": list(ours), "builds": builds, "files": files}
+        remove: MysqlRemoval = {"directories": list(ours), "builds": builds, "files": files}
         plan.apply |= {"lab": self.lab, "retire": list(seen["instances"]), "remove": remove}
         return plan
 
-    def _plan_instances(self, plan: Plan, host: Host, instances: list[Instance], build: Any) -> None:
-        seen, (mysqld, client) = host.observed[self.role], self.source.programs(host)
+    def _plan_instances(
+        self, plan: Plan[MysqlWork], host: Host, seen: MysqlSection, instances: list[Instance], build: MysqlBuild | None
+    ) -> None:
+        mysqld, client = self.source.programs(host)
         hosts = sorted(set(host.clients.values())) or [host.address]
         retire = [name for name in seen["instances"] if name not in {instance.name for instance in instances}]
         actions = [f"stop and remove {name}.service, keeping its data" for name in retire]
-        jobs = []
+        jobs: list[InstanceJob] = []
         for instance in instances:
             live = seen["instances"].get(instance.name, ABSENT)
             unit, config = instance.files(host, self.source.series, mysqld)
             path = layout.config_path(instance.name)
-            differs = common.instance_differs(plan, host, live, instance.name, unit, path, config)
+            differs = common.instance_differs(plan, live, instance.name, unit, path, config)
             settings = [*self._identity(live, build), *instance.settings(host, live, self.tuning.derived())]
             drifted = [it for it in settings if it.status == "drifted"]
-            fresh = seen["directories"].get(instance.datadir, {"empty": True})["empty"]
+            fresh = instance.datadir not in seen["directories"] or seen["directories"][instance.datadir]["empty"]
             restart = bool(differs or drifted or fresh or "selinux" in plan.apply.get("access", {}))
             actions += [f"initialise {instance.datadir}"] if fresh else []
             actions += [f"start {instance.name}.service anew{'' if differs else _because(drifted)}"] if restart else []
@@ -138,22 +148,20 @@ class Mysql(Desired):
             ]
             prefix = instance.name.removeprefix(layout.NAME).lstrip("-")
             plan.settings += [_of_node(prefix, it) if prefix else it for it in settings]
-            places = {"datadir": instance.datadir, "redo": instance.redo, "tmpdir": instance.tmpdir}
-            texts = {"unit": unit, "config": config, "page_size": instance.effective["innodb_page_size"]}
-            jobs.append({"name": instance.name, "restart": restart, **places, **texts})
-        plan.settings += [*self._overall(host, instances), *self._rules(plan.settings)]
+            jobs.append(instance.job(restart, unit, config))
+        plan.settings += [*self._overall(host, seen, instances), *self._rules(plan.settings)]
         plan.actions += actions
         if actions:
-            deploy = {"mysqld": mysqld, "client": client, "instances": jobs, "hosts": hosts}
+            deploy: MysqlDeployment = {"mysqld": mysqld, "client": client, "instances": jobs, "hosts": hosts}
             plan.apply |= {"lab": self.lab, "retire": retire, "deploy": deploy}
 
-    def _identity(self, live: Mapping[str, Any], build: Mapping[str, Any] | None) -> list[Setting]:
+    def _identity(self, live: MysqlInstanceState, build: MysqlBuild | None) -> list[Setting]:
         """The running server must be the installed one, which a package upgrade replaces beneath it."""
         running = live.get("variables", {}).get("version", "")
         current = build and running.partition("-")[0] == build["version"]
         return [
             Setting.compared("series", self.source.series, self.source.series if current else running or None),
-            Setting.compared("root_login", "auth_socket", live.get("accounts", {}).get("root")),
+            Setting.compared("root_login", "auth_socket", live["accounts"]["root"] if "accounts" in live else None),
         ]
 
     def _rules(self, settings: list[Setting]) -> list[Setting]:
@@ -170,14 +178,14 @@ class Mysql(Desired):
             rules += [common.rule(f"each.{name}", it, named(name)) for name, it in self.tuning.declared().items()]
         return rules
 
-    def _overall(self, host: Host, instances: list[Instance]) -> list[Setting]:
-        live = host.observed[self.role]["instances"]
+    def _overall(self, host: Host, seen: MysqlSection, instances: list[Instance]) -> list[Setting]:
+        live = seen["instances"]
         running = {name for name in live if live[name]["process"]}
         mode = "per_node" if self.per_node else "single"
         place = self.data.label + ("" if instances[0].redo is None else f", redo on {self.redo.label}")
         first = live.get(instances[0].name, ABSENT)
         in_place = f'"{instances[0].datadir}"' in (first["loaded"] or "")
-        ports = common.listening(self.role, host, [instance.port for instance in instances])
+        ports = common.listening(host, seen, [instance.port for instance in instances])
         return [
             Setting.compared("instances", mode, mode if running == {it.name for it in instances} else len(running)),
             Setting.compared("location", place, place if in_place else None),
@@ -185,20 +193,20 @@ class Mysql(Desired):
             *traits(first),
         ]
 
-    def _service(self, host: Host, cpus: tuple[int, ...], instances: list[Instance]) -> Service:
-        directories, pool = host.observed[self.role]["directories"], self.data.on(host)
+    def _service(self, host: Host, seen: MysqlSection, cpus: tuple[int, ...], instances: list[Instance]) -> Service:
+        directories, pool = seen["directories"], self.data.on(host)
         details = {
             "client": self.source.programs(host)[1],
             "series": self.source.series,
             "risks": instances[0].risks,
-            "free": pool.free if pool else host.observed[self.role]["system_free"],
+            "free": pool.free if pool else seen["system_free"],
             "instances": [
                 {
                     "name": instance.name,
                     "port": instance.port,
                     "datadir": instance.datadir,
                     "variables": instance.effective,
-                    "datasets": directories.get(instance.datadir, {}).get("datasets"),
+                    "datasets": directories[instance.datadir]["datasets"] if instance.datadir in directories else None,
                 }
                 for instance in instances
             ],
@@ -222,7 +230,7 @@ class Mysql(Desired):
         )
 
 
-def _accounts(live: Mapping[str, Any], hosts: list[str]) -> list[Setting]:
+def _accounts(live: MysqlInstanceState, hosts: list[str]) -> list[Setting]:
     """The record names no address, so that it reads the same in every lab."""
     seen = live.get("accounts")
     exact = seen and ("clients only" if seen["hosts"] == seen["working"] == hosts else "other hosts or password")
@@ -239,3 +247,6 @@ def _of_node(node: str, setting: Setting) -> Setting:
 
 def _because(drifted: list[Setting]) -> str:
     return "".join(f", as {it.name} is {it.observed} and not {it.wanted}" for it in drifted[:1])
+
+
+SERVICE = Mysql

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from ...module_utils.mysql import layout
+from ...module_utils.mysql.model import InstanceJob, MysqlInstanceState
 from ...module_utils.system.cpulist import format_cpus
 from ..core import forms, roledata
 from ..core.host import Host
@@ -56,7 +56,19 @@ class Instance:
         }
         return roledata.render("mysql", "unit.j2", **values), roledata.render("mysql", "my.cnf.j2", **values)
 
-    def settings(self, host: Host, seen: Mapping[str, Any], derived: Collection[str]) -> list[Setting]:
+    def job(self, restart: bool, unit: str, config: str) -> InstanceJob:
+        return {
+            "name": self.name,
+            "restart": restart,
+            "datadir": self.datadir,
+            "redo": self.redo,
+            "tmpdir": self.tmpdir,
+            "unit": unit,
+            "config": config,
+            "page_size": int(self.effective["innodb_page_size"]),
+        }
+
+    def settings(self, host: Host, seen: MysqlInstanceState, derived: Collection[str]) -> list[Setting]:
         """What only a restart can change."""
         cpus = format_cpus(seen["process"]["cpus"]) if seen["process"] else None
         return [
@@ -72,15 +84,15 @@ class Instance:
         reason = "a container may neither set nor read it"
         return [] if wanted == "default" else [Setting("numa_policy", wanted, None, "unsupported", reason, "derived")]
 
-    def _variable(self, name: str, seen: Mapping[str, Any], derived: bool) -> Setting:
+    def _variable(self, name: str, seen: MysqlInstanceState, derived: bool) -> Setting:
         shown = seen.get("variables", {}).get(name)
-        observed = int(shown) if shown and shown.isdigit() else shown
+        observed: Value | None = int(shown) if shown and shown.isdigit() else shown
         if name not in self.options:
             if shown is None or name in seen["set_by_hand"]:
                 return Setting.compared(name, "default", observed)
             return Setting(name, "default", observed, "applied", origin="derived" if derived else "declared")
         wanted = self.options[name]
-        if shown is None and "variables" in seen and f"\n{name} =" in seen["loaded"]:
+        if shown is None and "variables" in seen and f"\n{name} =" in (seen["loaded"] or ""):
             return Setting(name, wanted, None, "unsupported", "the server has no such variable to read back")
         observed = wanted if shown is not None and options.same(wanted, shown) else observed
         risk = options.risk(name, wanted, bool(self.redo))
@@ -137,7 +149,7 @@ def _slug(home: Home) -> str:
     return home.label.replace("/", ".").replace(" ", "-")
 
 
-def traits(seen: Mapping[str, Any]) -> list[Setting]:
+def traits(seen: MysqlInstanceState) -> list[Setting]:
     """What the build can do. One that lacks either ability is not what a vendor's customers would run."""
     if "variables" not in seen:
         return []

@@ -7,13 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from ...module_utils.mysql import layout
-from ...module_utils.packages.common import sha256
+from ...module_utils.mysql.model import MysqlBuild, MysqlSection, MysqlWork
+from ...module_utils.system.files import sha256
 from ..core import forms, roledata
 from ..core.errors import DoesNotFit
 from ..core.fields import Fields, read
 from ..core.host import Host
 from ..core.plan import Plan, Request, Setting
 from ..core.variables import Variables
+from ..supply.manifest import Bundle
+from ..supply.packages import declared_bundle
 
 SERIES = ("8.0", "8.4")
 SOURCES = ("archive", "distribution", "oracle")
@@ -32,7 +35,7 @@ series_form = forms.choice(*SERIES, what="MySQL series")
 
 
 @dataclass(frozen=True)
-class Archive:
+class MysqlArchive:
     path: str
     sha256: str
 
@@ -44,14 +47,19 @@ class Archive:
     def programs(self) -> tuple[str, str]:
         return f"{self.directory}/bin/mysqld", f"{self.directory}/bin/mysql"
 
+    def within(self, bundle: Bundle | None) -> MysqlArchive:
+        """The bundle's copy, where it has one, so that the inventory travels unchanged."""
+        copy = bundle.archive(self.sha256) if bundle else None
+        return MysqlArchive(str(copy), self.sha256) if copy else self
 
-def read_archives(variables: Variables) -> dict[str, dict[str, Archive]]:
+
+def read_archives(variables: Variables) -> dict[str, dict[str, MysqlArchive]]:
     """The archives by series and architecture."""
     checksum = forms.matching(r"(sha256:)?[0-9a-fA-F]{64}", "a SHA-256 of 64 hexadecimal digits")
 
-    def archive(fields: Fields) -> Archive:
+    def archive(fields: Fields) -> MysqlArchive:
         path = Path(fields.need("path", forms.text)).expanduser().absolute()
-        return Archive(str(path), fields.need("sha256", checksum).removeprefix("sha256:").lower())
+        return MysqlArchive(str(path), fields.need("sha256", checksum).removeprefix("sha256:").lower())
 
     given, archives = variables.child("mysql_archives"), {}
     for series in given:
@@ -62,18 +70,19 @@ def read_archives(variables: Variables) -> dict[str, dict[str, Archive]]:
 
 
 @dataclass(frozen=True)
-class Source:
+class MysqlSource:
     series: str
     named: str | None
-    archives: dict[str, Archive]
+    archives: dict[str, MysqlArchive]
     url: str
 
     @classmethod
-    def read(cls, variables: Variables) -> Source:
+    def read(cls, variables: Variables) -> MysqlSource:
         series = variables.need("mysql_series", series_form)
         url = variables.need("mysql_repository_url", forms.matching(r"(https?|file)://\S+", "a URL"))
         named = variables.get("mysql_source", forms.choice(*SOURCES, what="source"))
-        return cls(series, named, read_archives(variables).get(series, {}), url.rstrip("/"))
+        archives, bundle = read_archives(variables).get(series, {}), declared_bundle(variables)
+        return cls(series, named, {arch: it.within(bundle) for arch, it in archives.items()}, url.rstrip("/"))
 
     def request(self) -> Request:
         offers = [offer for name in SOURCES for offer in _data()[name].values()]
@@ -105,11 +114,11 @@ class Source:
         """The server and the client."""
         return self.archives[host.system["arch"]].programs if self.choose(host) == "archive" else PACKAGED
 
-    def plan(self, plan: Plan, host: Host) -> dict[str, Any] | None:
+    def plan(self, plan: Plan[MysqlWork], host: Host, seen: MysqlSection) -> MysqlBuild | None:
         """Plan the next step towards working programs. Give the build once there is none left."""
         name, mysqld = self.choose(host), self.programs(host)[0]
-        build: dict[str, Any] | None = host.observed["mysql"]["builds"][mysqld]
-        problem = build and self._mismatch(mysqld, build)
+        build = seen["builds"][mysqld]
+        problem = self._mismatch(mysqld, build) if build else None
         if problem:
             plan.refusals.append(problem)
         elif name == "archive":
@@ -128,7 +137,7 @@ class Source:
             return [self.series] if host.system["arch"] in self.archives else []
         return list(host.for_distribution(_data()[name]).get("series", {}).get(host.system["arch"], []))
 
-    def _mismatch(self, mysqld: str, build: dict[str, Any]) -> str | None:
+    def _mismatch(self, mysqld: str, build: MysqlBuild) -> str | None:
         if not build["version"]:
             return None
         way_out = f"To run another build beside it, {USE_ARCHIVE}." if mysqld in PACKAGED else "Check mysql_archives."
@@ -138,7 +147,7 @@ class Source:
             return f"{mysqld} is MySQL {build['version']}, and the role needs {'.'.join(map(str, OLDEST))}. {way_out}"
         return None
 
-    def _plan_archive(self, plan: Plan, host: Host, build: dict[str, Any] | None) -> None:
+    def _plan_archive(self, plan: Plan[MysqlWork], host: Host, build: MysqlBuild | None) -> None:
         archive, data = self.archives[host.system["arch"]], host.for_distribution(_data()["archive"])
         packages = host.for_distribution(roledata.load("mysql", "data/packages.yml"))
         if build:
@@ -164,7 +173,7 @@ class Source:
             "links": {link: to.format(arch=host.system["arch"]) for link, to in data.get("links", {}).items()},
         }
 
-    def _plan_packages(self, plan: Plan, host: Host, name: str, build: dict[str, Any] | None) -> None:
+    def _plan_packages(self, plan: Plan[MysqlWork], host: Host, name: str, build: MysqlBuild | None) -> None:
         packages = host.for_distribution(_data()[name])["packages"]
         missing = [package for package in packages if not host.observed["packages"][package]]
         if packages[0] in missing and (build or host.observed["commands"]["mariadbd"]):
@@ -175,16 +184,18 @@ class Source:
         elif missing and not (name == "oracle" and self._plan_repository(plan, host)):
             plan.packages += missing
 
-    def _plan_repository(self, plan: Plan, host: Host) -> bool:
+    def _plan_repository(self, plan: Plan[MysqlWork], host: Host) -> bool:
         system = host.system["os"]
-        path, template = REPOSITORIES[system["family"]]
+        path, template = REPOSITORIES[str(system["family"])]
         key_path = APT_KEY if system["family"] == "debian" else None
-        key = {"key_url": f"{self.url}/RPM-GPG-KEY-mysql-2025", "key_path": key_path}
-        text = roledata.render("mysql", template, url=self.url, os=system, series=self.series, **key)
+        key_url = f"{self.url}/RPM-GPG-KEY-mysql-2025"
+        text = roledata.render(
+            "mysql", template, url=self.url, os=system, series=self.series, key_url=key_url, key_path=key_path
+        )
         if not plan.want_file(host, path, text):
             return False
         plan.packages += host.packages_for({"update-ca-certificates": "ca-certificates"}) if key_path else []
-        plan.apply["source"] = {"tasks": "repository", "files": {path: text}, **key}
+        plan.apply["source"] = {"tasks": "repository", "files": {path: text}, "key_url": key_url, "key_path": key_path}
         return True
 
 

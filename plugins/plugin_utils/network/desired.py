@@ -5,17 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...module_utils.network.observe import NetworkSection
+from ...module_utils.tunables.model import TunablesWork
 from ..core import forms, roledata
 from ..core.host import Host
 from ..core.plan import Desired, Lab, Plan, Request, Setting, Status
+from ..core.services import declared_services
 from ..core.variables import Variables
 from ..tunables import files
-from ..tunables.ledger import IN_CONTAINER, Ledger, shown
+from ..tunables.planner import IN_CONTAINER, TunablePlanner, shown
 from ..tunables.typed import timeout
 from .declared import read_choices
 from .nics import FLOW_TABLE, IRQBALANCE, NicPlanner
 from .policy import RELATIVE, Policy
-from .selection import Selector, choose, selector
+from .selection import NicSelector, choose, selector
 
 BY_ETHTOOL = ("channels.", "rings.", "coalescing.", "offloads.")
 ALSO_READ = {"irq_affinity": (IRQBALANCE, "rps"), "rfs": (FLOW_TABLE, "rps")}
@@ -27,7 +30,7 @@ class Network(Desired):
 
     rollback: float
     choices: dict[str, Any] = field(default_factory=dict)  # by tunable
-    selectors: tuple[Selector, ...] = ()
+    selectors: tuple[NicSelector, ...] = ()
     service: str | None = None
     address: str | None = None
     server: bool = True
@@ -41,7 +44,7 @@ class Network(Desired):
             rollback=variables.need("network_rollback_timeout", timeout),
             choices=choices,
             selectors=variables.get("network_nics", forms.listing(selector), ()),
-            service=variables.get("network_service", forms.choice("nginx", "mysql", what="service")),
+            service=variables.get("network_service", forms.choice(*declared_services(), what="service")),
             address=variables.get("lab_address", forms.text),
             server=lab.server,
         )
@@ -52,30 +55,30 @@ class Network(Desired):
             commands=self._commands(),
             files=list(files.paths(self.role).values()),
             addresses=[self.address] if self.address and names else [],
-            sections={self.role: {"tunables": sorted(names)}},
+            sections={"network": {"tunables": sorted(names)}},
         )
 
-    def plan(self, host: Host) -> Plan:
+    def plan(self, host: Host) -> Plan[TunablesWork]:
         if host.system["container"]:
             return Plan(settings=self._all("unsupported", IN_CONTAINER))
         names = host.for_distribution(roledata.load(self.role, "data/packages.yml"))
         packages = host.packages_for({command: names[command] for command in self._commands()})
         if packages:
             return Plan(packages=packages, settings=self._all("drifted", f"{', '.join(packages)} is not installed"))
-        ledger = Ledger(host, self.role)
+        planner = TunablePlanner[NetworkSection, TunablesWork](host, self.role, host.observed["network"])
         if self.choices:
             address = host.observed["addresses"][self.address]["ip"] if self.address else host.address
-            planner = NicPlanner(ledger, choose(self.selectors, ledger.seen, address), self.service)
+            nic_planner = NicPlanner(planner, choose(self.selectors, planner.seen, address), self.service)
             for name, value in self.choices.items():
                 if not self.server and _wanted(value) in RELATIVE:
-                    ledger.unsupported(name, _wanted(value), "a load generator runs no service")
+                    planner.unsupported(name, _wanted(value), "a load generator runs no service")
                 else:
-                    planner.plan(name, value)
-        if ledger.values:
-            ledger.hold_off("tuned")
-        return ledger.finish({}, self.rollback, guards=lambda name: not name.startswith("service."))
+                    nic_planner.plan(name, value)
+        if planner.values:
+            planner.hold_off("tuned")
+        return planner.finish({}, self.rollback, guards=lambda name: not name.startswith("service."), drives={})
 
-    def undo(self, host: Host) -> Plan:
+    def undo(self, host: Host) -> Plan[TunablesWork]:
         return Network(self.rollback).plan(host)
 
     def _commands(self) -> list[str]:

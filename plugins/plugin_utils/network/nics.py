@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ...module_utils.network.observe import NetworkSection
 from ...module_utils.system.cpulist import format_cpus
+from ...module_utils.tunables.model import TunablesWork
 from ...module_utils.tunables.originals import Knob
 from ...module_utils.tunables.steering import NO_CPUS
 from ..core.errors import DoesNotFit
 from ..core.plan import Setting
-from ..tunables.ledger import Ledger, Wish, shown, whole_host
+from ..tunables.planner import NO_READING, TunablePlanner, WantedValue, shown, whole_host
 from .policy import Policy, cpus_of, service_cpus
 
 FLOW_TABLE = "sysctl.net.core.rps_sock_flow_entries"
@@ -22,14 +24,14 @@ IRQBALANCE = "service.irqbalance"
 class NicPlanner:
     """`stack` holds the chosen interfaces and all beneath them. Channels must be planned before what is per queue."""
 
-    ledger: Ledger
+    planner: TunablePlanner[NetworkSection, TunablesWork]
     stack: list[str]
     service: str | None
 
     @property
     def nics(self) -> dict[str, str]:
         """The present name of each piece of hardware."""
-        seen: Mapping[str, Any] = self.ledger.seen["nics"]
+        seen = self.planner.seen["nics"]
         return {identity: seen[identity]["name"] for identity in self.stack if seen[identity]["driver"]}
 
     def plan(self, name: str, value: Any) -> None:
@@ -44,69 +46,71 @@ class NicPlanner:
         elif value in ("max", "service"):
             self._fitted(name, value)
         else:
-            offered = self.ledger.targets(name)
+            offered = self.planner.targets(name)
             if name.startswith("offloads.") and not any(nic in offered for nic in self.nics):
                 names = ", ".join(self.nics.values())
                 raise DoesNotFit(f"{name}: {names} has no feature of this name. `ethtool -k` lists them.")
             values = dict.fromkeys(self.stack if name == "mtu" else self.nics, value)
-            self.ledger.want(Wish(name, shown(value), name, values, in_words=name.startswith("offloads.")))
+            self.planner.want(WantedValue(name, shown(value), name, values, in_words=name.startswith("offloads.")))
 
     def _fitted(self, name: str, word: str) -> None:
-        readings = self.ledger.targets(name)
-        most = {nic: readings.get(nic, {}).get("most", 0) for nic in self.nics}
+        readings = self.planner.targets(name)
+        most = {nic: readings.get(nic, NO_READING).get("most") or 0 for nic in self.nics}
         if word == "service":
-            most = {nic: min(it, len(service_cpus(self.ledger.host, self.service))) for nic, it in most.items()}
+            most = {nic: min(it, len(service_cpus(self.planner.host, self.service))) for nic, it in most.items()}
         self._worded(name, word, {nic: str(it) for nic, it in most.items()}, "count")
 
     def _worded(self, name: str, word: Any, values: dict[str, str], detail: str) -> None:
         """Record what was declared, and beside it what that came to on this host."""
-        if self.ledger.want(Wish(name, word, name, values, in_words=True)) == "applied":
-            readings = self.ledger.targets(name)
+        if self.planner.want(WantedValue(name, word, name, values, in_words=True)) == "applied":
+            readings = self.planner.targets(name)
             found = [shown(readings[nic]["value"]) for nic in values]
             came_to = found[0] if len(set(found)) == 1 else found
-            self.ledger.plan.settings.append(Setting(f"{name}.{detail}", came_to, came_to, "applied", origin="derived"))
+            self.planner.plan.settings.append(
+                Setting(f"{name}.{detail}", came_to, came_to, "applied", origin="derived")
+            )
 
     def _interrupts(self, chosen: Policy) -> None:
-        ledger = self.ledger
+        planner = self.planner
         if chosen.name == "irqbalance":
-            if not ledger.targets(IRQBALANCE):
+            if not planner.targets(IRQBALANCE):
                 raise DoesNotFit("network_irq_affinity is irqbalance, which is not installed. Install it first.")
-            ledger.want(Wish("irq_affinity", chosen.name, IRQBALANCE, {"": "running"}, in_words=True))
+            planner.want(WantedValue("irq_affinity", chosen.name, IRQBALANCE, {"": "running"}, in_words=True))
         else:
-            cpus = {nic: cpus_of(chosen, ledger.host, name, self.service) for nic, name in self.nics.items()}
+            cpus = {nic: cpus_of(chosen, planner.host, name, self.service) for nic, name in self.nics.items()}
             values = {}
             dealt = 0  # each member of a bond goes on where the last one stopped
             for nic, own in cpus.items():
                 values[nic] = " ".join(str(own[(dealt + turn) % len(own)]) for turn in range(len(own)))
                 dealt += self._queues(nic, "rps")
             self._worded("irq_affinity", chosen.name, values, "cpus")
-            ledger.hold_off("irqbalance")
-        for pool in ledger.host.pools.values():
-            cpus_of_queues = {it.name: ledger.seen["nvme_irqs"].get(it.name) for it in pool.drives}
+            planner.hold_off("irqbalance")
+        for pool in planner.host.pools.values():
+            cpus_of_queues = {it.name: planner.seen["nvme_irqs"].get(it.name) for it in pool.drives}
             observed = {name: cpus for name, cpus in cpus_of_queues.items() if cpus}
             if observed:
                 reason = "the kernel ties each NVMe queue's interrupt to the CPUs that submit to it"
                 name = f"irq_affinity.pool.{pool.name}"
-                ledger.plan.settings.append(Setting(name, None, observed, "kernel_managed", reason, "derived"))
+                planner.plan.settings.append(Setting(name, None, observed, "kernel_managed", reason, "derived"))
 
     def _rps(self, chosen: Policy) -> None:
         def cpus(name: str) -> str:
             if chosen.name == "off":
                 return NO_CPUS
-            return format_cpus(cpus_of(chosen, self.ledger.host, name, self.service))
+            return format_cpus(cpus_of(chosen, self.planner.host, name, self.service))
 
         self._worded("rps", chosen.name, {nic: cpus(name) for nic, name in self.nics.items()}, "cpus")
 
     def _rfs(self, flows: int) -> None:
         """Each receive queue gets its share of the host's table, rounded up to a power of two as the kernel would."""
-        self.ledger.want(whole_host(FLOW_TABLE, str(flows)))
+        self.planner.want(whole_host(FLOW_TABLE, str(flows)))
         shares = {nic: -(-flows // self._queues(nic, "rps")) for nic in self.nics}
         values = {nic: str(1 << (share - 1).bit_length() if share else 0) for nic, share in shares.items()}
         self._worded("rfs", flows, values, "per_queue")
 
     def _xps(self, state: str) -> None:
         """The cores take turns at the transmit queues."""
-        cores = self.ledger.host.cores
+        cores = self.planner.host.cores
 
         def maps(queues: int) -> str:
             shares = [format_cpus(cpu for core in cores[queue::queues] for cpu in core.cpus) for queue in range(queues)]
@@ -116,8 +120,8 @@ class NicPlanner:
 
     def _queues(self, nic: str, counted_by: str) -> int:
         """How many receive (`rps`) or transmit (`xps`) queues a NIC has once its channels are set."""
-        count: int = self.ledger.seen["values"][counted_by][nic]["queues"]
+        count: int = self.planner.seen["values"][counted_by][nic]["queues"]
         for name in ("channels.combined", "channels.rx" if counted_by == "rps" else "channels.tx"):
-            if Knob(name, nic) in self.ledger.values:
-                count += int(self.ledger.values[Knob(name, nic)]) - int(self.ledger.targets(name)[nic]["value"])
+            if Knob(name, nic) in self.planner.values:
+                count += int(self.planner.values[Knob(name, nic)]) - int(str(self.planner.targets(name)[nic]["value"]))
         return max(count, 1)

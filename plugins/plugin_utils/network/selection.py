@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
+from ...module_utils.network.observe import AddressedInterface, NetworkSection
 from ..core import forms
 from ..core.errors import DoesNotFit, LabError
 from ..core.fields import Fields
 
 MAC = r"([0-9A-Fa-f]{2}[:-]){5}[0-9A-Fa-f]{2}"
-Nics = Mapping[str, Mapping[str, Any]]
+Nics = Mapping[str, AddressedInterface]
 
 
 def _mac(value: Any) -> str:
@@ -32,7 +33,7 @@ FORMS = {"name": forms.text, "mac": _mac, "driver": forms.text, "subnet": _subne
 
 
 @dataclass(frozen=True)
-class Selector:
+class NicSelector:
     """Every given attribute must match. Names and drivers take * and ?."""
 
     name: str | None = None
@@ -40,7 +41,7 @@ class Selector:
     driver: str | None = None
     subnet: str | None = None
 
-    def matches(self, nic: Mapping[str, Any]) -> bool:
+    def matches(self, nic: AddressedInterface) -> bool:
         subnet = ipaddress.ip_network(self.subnet) if self.subnet else None
         return (
             fnmatchcase(nic["name"], self.name or "*")
@@ -53,24 +54,24 @@ class Selector:
         return " and ".join(f"{key} {value}" for key, value in vars(self).items() if value)
 
 
-def selector(value: Any) -> Selector:
+def selector(value: Any) -> NicSelector:
     """The form: a mapping, or text whose shape tells a MAC address or a subnet from a name."""
     if isinstance(value, Mapping):
         try:
             fields = Fields(value, "a NIC", FORMS)
-            chosen = Selector(**{key: fields.get(key, FORMS[key]) for key in fields})
+            chosen = NicSelector(**{key: fields.get(key, FORMS[key]) for key in fields})
         except LabError as error:
             raise ValueError(" ".join(error.problems)) from error
-        if chosen == Selector():
+        if chosen == NicSelector():
             raise ValueError(f"an empty mapping chooses no NIC. Give one of: {', '.join(FORMS)}.")
         return chosen
     text = forms.exact_text(value)
     if re.fullmatch(MAC, text):
-        return Selector(mac=_mac(text))
-    return Selector(subnet=_subnet(text)) if re.fullmatch(r"[\d.]+|.*[:/].*", text) else Selector(name=text)
+        return NicSelector(mac=_mac(text))
+    return NicSelector(subnet=_subnet(text)) if re.fullmatch(r"[\d.]+|.*[:/].*", text) else NicSelector(name=text)
 
 
-def choose(selectors: Sequence[Selector], seen: Mapping[str, Any], lab_address: str | None) -> list[str]:
+def choose(selectors: Sequence[NicSelector], seen: NetworkSection, lab_address: str | None) -> list[str]:
     """The identities of the chosen interfaces and of all beneath them, the lowest first."""
     nics = {identity: nic for identity, nic in seen["nics"].items() if nic["driver"] or nic["lower"]}
     chosen = [] if selectors else _default(nics, seen, lab_address)
@@ -82,7 +83,7 @@ def choose(selectors: Sequence[Selector], seen: Mapping[str, Any], lab_address: 
     return list(dict.fromkeys(member for identity in chosen for member in _stack(nics, identity)))
 
 
-def _default(nics: Nics, seen: Mapping[str, Any], lab_address: str | None) -> list[str]:
+def _default(nics: Nics, seen: NetworkSection, lab_address: str | None) -> list[str]:
     for address in (lab_address, seen["connection"]):
         carriers = [identity for identity, nic in nics.items() if address in nic["addresses"]]
         if carriers:

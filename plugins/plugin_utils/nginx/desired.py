@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...module_utils.nginx import site
+from ...module_utils.nginx.model import NginxSection, NginxWork
+from ...module_utils.services.model import ServiceRequest
 from ...module_utils.system.cpulist import format_cpus
 from ..core import forms, roledata
 from ..core.errors import each
@@ -51,17 +53,18 @@ class Nginx(Desired):
         )
 
     def request(self) -> Request:
-        section = {"wanted": self.wanted, "homes": self.homes}
-        return Request(commands=["nginx", "openssl", "semanage"], files=[SOMAXCONN], sections={self.role: section})
+        section: ServiceRequest = {"wanted": self.wanted, "homes": self.homes}
+        return Request(commands=["nginx", "openssl", "semanage"], files=[SOMAXCONN], sections={"nginx": section})
 
     @property
     def ports(self) -> dict[str, int]:
         return {name: self.first_port + offset for offset, name in enumerate(("http", *site.CERTIFICATES))}
 
-    def plan(self, host: Host) -> Plan:
-        if not self.wanted:
+    def plan(self, host: Host) -> Plan[NginxWork]:
+        seen = host.observed["nginx"] if self.wanted else None
+        if seen is None:
             return Plan()
-        plan = Plan(refusals=common.obstacles(self.role, host, self.ports.values()), blockers=self.home.blockers(host))
+        plan = Plan[NginxWork](common.obstacles(self.role, host, seen, self.ports.values()), self.home.blockers(host))
         plan.packages = host.packages_for(_system(host)["packages"])
         cpus, home = service_cpus(self.cpus, host), self.home.directory(host)
         profile = host.for_distribution(roledata.load(self.role, "data/profiles.yml")[self.profile])
@@ -74,30 +77,37 @@ class Nginx(Desired):
             "urls": urls,
             "home": home,
             "sizes": self.sizes,
-            "version": host.observed[self.role]["version"],
+            "version": seen["version"],
             **values,
         }
         plan.services[self.role] = Service(self.role, cpus, details)
-        plan.settings = self._settings(host, cpus, values)
+        plan.settings = self._settings(host, seen, cpus, values)
         stale = any(setting.status == "drifted" for setting in plan.settings)
-        plan_access(plan, host, self.role, self._needs(home))
+        plan_access(plan, host, self.role, seen, self._needs(home))
 
         unit, text = self._render(host, cpus, values)
-        seen = host.observed[self.role]
-        differs = common.instance_differs(plan, host, seen, site.NAME, unit, site.CONFIG, text)
+        differs = common.instance_differs(plan, seen, site.NAME, unit, site.CONFIG, text)
         if differs or stale or "selinux" in plan.apply.get("access", {}):
             plan.actions.append(f"start {site.NAME}.service anew")
-            instance = {"program": _program(host), "config": text, "unit": unit, "home": home, "sizes": self.sizes}
-            plan.apply["instance"] = {**instance, "urls": list(urls.values())}
+            plan.apply["instance"] = {
+                "program": _program(host),
+                "config": text,
+                "unit": unit,
+                "home": home,
+                "sizes": self.sizes,
+                "urls": list(urls.values()),
+            }
         plan.settings.append(Setting.compared("configuration", "as declared", "other" if differs else "as declared"))
         return plan
 
-    def undo(self, host: Host) -> Plan:
-        plan, seen = Plan(), host.observed[self.role]
+    def undo(self, host: Host) -> Plan[NginxWork]:
+        plan, seen = Plan[NginxWork](), host.observed["nginx"]
         if not seen:
             return plan
-        plan_access(plan, host, self.role, Needs())
-        paths = [path for path, key in ((common.unit_path(site.NAME), "unit"), (site.CONFIG, "config")) if seen[key]]
+        plan_access(plan, host, self.role, seen, Needs())
+        paths = [
+            path for path, text in ((common.unit_path(site.NAME), seen["unit"]), (site.CONFIG, seen["config"])) if text
+        ]
         paths += [f"{site.ETC}/{kind}.pem" for kind in seen["certificates"]]
         plan.actions += [f"remove {path}" for path in paths]
         plan.actions += [f"remove the served files and the log in {home}" for home, it in seen["homes"].items() if it]
@@ -125,8 +135,8 @@ class Nginx(Desired):
         }
         return roledata.render(self.role, "unit.j2", **data), roledata.render(self.role, "nginx.conf.j2", **data)
 
-    def _settings(self, host: Host, cpus: tuple[int, ...], values: dict[str, Any]) -> list[Setting]:
-        seen, home = host.observed[self.role], self.home.directory(host)
+    def _settings(self, host: Host, seen: NginxSection, cpus: tuple[int, ...], values: dict[str, Any]) -> list[Setting]:
+        home = self.home.directory(host)
         running, workers = seen["loaded"] is not None, seen["workers"]
         loaded = config.read_back(seen["loaded"] or "")
         settings = [Setting.compared(name, values[name], it if running else None) for name, it in loaded.items()]
@@ -138,7 +148,7 @@ class Nginx(Desired):
         files = seen["homes"].get(home, {})
         sizes = [size for size in self.sizes if files.get(f"{home}/www{site.url_path(size)}") == size]
         origin = "declared" if "workers" in self.overrides else "derived"
-        limit = min((worker["open_files"] for worker in workers), default=None)
+        limit = min((worker["open_files"] for worker in workers if worker["open_files"]), default=None)
         placed = Setting.compared("worker_cpus", _places(places), observed_places, origin="derived")
         return [
             *settings,
@@ -146,12 +156,12 @@ class Nginx(Desired):
             common.placement_rule(self.cpus, [placed]),
             common.rule("pin_workers", values["pin_workers"], [placed]),
             Setting.compared("workers", values["workers"], len(workers) or None, origin=origin),
-            _limit(values["open_files"], limit, host),
+            _limit(values["open_files"], limit, seen["most_open_files"]),
             Setting.compared("file_sizes", self.sizes, sizes),
             Setting.compared("certificates", list(site.CERTIFICATES), seen["certificates"]),
             Setting.compared("location", self.home.label, self.home.label if home in (seen["loaded"] or "") else None),
             Setting.compared("directives", self._raw_lines(), self._raw_lines(seen["loaded"] or "")),
-            common.listening(self.role, host, self.ports.values()),
+            common.listening(host, seen, self.ports.values()),
         ]
 
     def _raw_lines(self, within: str | None = None) -> list[str]:
@@ -177,7 +187,7 @@ def _system(host: Host) -> dict[str, Any]:
 
 
 def _program(host: Host) -> str:
-    return str(host.observed["commands"]["nginx"] or "/usr/sbin/nginx")
+    return host.observed["commands"]["nginx"] or "/usr/sbin/nginx"
 
 
 def _places(workers: list[list[int]]) -> str:
@@ -193,8 +203,11 @@ def _capped(backlog: Setting, host: Host) -> Setting:
     return Setting(backlog.name, backlog.wanted, most, "unsupported", reason)
 
 
-def _limit(wanted: int, observed: int | None, host: Host) -> Setting:
+def _limit(wanted: int, observed: int | None, most: int | None) -> Setting:
     """systemd settles for its own hard limit where it may not raise that, as in a container."""
-    if observed is not None and observed < wanted and observed == host.observed["nginx"]["most_open_files"]:
+    if observed is not None and observed < wanted and observed == most:
         return Setting("open_files", wanted, observed, "unsupported", "this host allows a process no more")
     return Setting.compared("open_files", wanted, observed)
+
+
+SERVICE = Nginx

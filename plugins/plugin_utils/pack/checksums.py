@@ -7,6 +7,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..core.documents import decode
+
 LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](.+)")
 BLOCK = 2**20
 
@@ -26,7 +28,7 @@ def listing(checksums: Mapping[str, str]) -> str:
 def parse_listing(content: bytes) -> dict[str, str]:
     """Raises ValueError for a line that is no checksum."""
     checksums = {}
-    for number, line in enumerate(content.decode("utf-8-sig", "replace").split("\n"), 1):
+    for number, line in enumerate(decode(content, "replace").split("\n"), 1):
         if match := LINE.fullmatch(line.removesuffix("\r")):
             checksums[match[2]] = match[1].lower()
         elif line.strip():

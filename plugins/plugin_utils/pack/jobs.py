@@ -20,12 +20,12 @@ from .masking import Masks
 sha256 = forms.matching(r"[0-9a-fA-F]{64}", "a SHA-256 checksum of 64 hexadecimal digits")
 
 
-class Outcome(NamedTuple):
+class PackResult(NamedTuple):
     lines: list[str]
     result: dict[str, Any]
 
 
-def pack(variables: Fields, dry_run: bool = False) -> Outcome:
+def pack(variables: Fields, dry_run: bool = False) -> PackResult:
     run = read_run(_required(variables, "pack_run", "the run folder to pack: -e pack_run=results/RUN"))
     words = variables.get("pack_mask_words", forms.listing(forms.text), ())
     if words and not variables.need("pack_mask", forms.boolean):
@@ -41,7 +41,7 @@ def pack(variables: Fields, dry_run: bool = False) -> Outcome:
         if masks:
             _render_report(staged.folder)
         draft = Path(scratch, "archive")
-        packing.seal(staged.folder, draft, masked=bool(masks))
+        packing.write_archive(staged.folder, draft, masked=bool(masks))
         digest, size, changed = checksum(draft), draft.stat().st_size, not archive.exists()
         if not changed and checksum(archive) != digest:
             raise variables.error("pack_archive", f"{archive} exists and differs. Remove it, or name another file.")
@@ -54,10 +54,10 @@ def pack(variables: Fields, dry_run: bool = False) -> Outcome:
         lines.append("This run has not ended: the archive holds the samples so far.")
     lines += [f"Archive{' (not written in check mode)' if dry_run else ''}: {archive} ({size_text(size)})"]
     result = {"changed": changed, "path": str(archive), "sha256": digest, "masks": masks.hosts if masks else {}}
-    return Outcome([*lines, f"SHA-256: {digest}"], result)
+    return PackResult([*lines, f"SHA-256: {digest}"], result)
 
 
-def unpack(variables: Fields, dry_run: bool = False) -> Outcome:
+def unpack(variables: Fields, dry_run: bool = False) -> PackResult:
     archive = _required(variables, "pack_archive", "the archive to unpack: -e pack_archive=RUN.tar.gz")
     destination = variables.need("pack_destination", _path)
     digest = checksum(archive)
@@ -79,7 +79,7 @@ def unpack(variables: Fields, dry_run: bool = False) -> Outcome:
         f"SHA-256: {digest} ({'as stated' if stated else 'hold it against the one that the sender gave you'})",
         f"Run{' (not unpacked in check mode)' if dry_run else ''}: {target}",
     ]
-    return Outcome(lines, {"changed": changed, "path": str(target), "sha256": digest, "masked": arrived.masked})
+    return PackResult(lines, {"changed": changed, "path": str(target), "sha256": digest, "masked": arrived.masked})
 
 
 def _deliver(draft: Path, archive: Path, digest: str) -> None:

@@ -9,12 +9,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..benchmark import catalogue
-from ..benchmark.folder import file_name
 from ..core import roledata
-from ..record.addresses import replace_addresses
-from ..record.serials import SERIAL_KEYS, SHORTEST_IN_TEXT, serials
-from ..results.model import Run, mapping, mappings, sequence
+from ..record.identifiers import SERIAL_KEYS, SHORTEST_IN_TEXT, replace_addresses, serials
+from ..results.model import StoredRun, mapping, mappings, sequence
 from ..results.reader import full_records
+from ..run.folder import file_name
 
 # A version such as 2.14.0.1 reads like an address.
 VERSION_KEYS = ("software", "installed", "firmware", "versions", "version")
@@ -29,7 +28,7 @@ NAMED_BY_SSH = re.compile(r"(?:connect to host|resolve hostname|Connection to) (
 class Masks:
     """`hosts` gives the stand-in of each host, and `kept` the names that are left because they are common words."""
 
-    def __init__(self, run: Run, words: Iterable[str] = ()) -> None:
+    def __init__(self, run: StoredRun, words: Iterable[str] = ()) -> None:
         self._stand_ins: dict[str, str] = {}  # by the original in lower case
         self._counts: Counter[str] = Counter()
         self._common = _vocabulary(run)
@@ -106,12 +105,12 @@ class Masks:
         return self._stand_ins[original.lower()]
 
 
-def _host_names(run: Run) -> list[str]:
+def _host_names(run: StoredRun) -> list[str]:
     named = [*sequence(run.info.get("hosts")), *mapping(run.info.get("lost")), *run.records]
     return sorted({str(name) for name in named} | {sample.host for sample in run.samples})
 
 
-def _vocabulary(run: Run) -> set[str]:
+def _vocabulary(run: StoredRun) -> set[str]:
     """The words that the files' own structure uses."""
     words = {*COMMON_WORDS, *run.info, *catalogue.suite_names()}
     words.update(name.partition("_")[0] for name in roledata.defaults())

@@ -51,7 +51,7 @@ def stage(run: Path, scratch: Path, masks: Masks | None) -> Staged:
     return Staged(folder, left_out)
 
 
-def seal(folder: Path, archive: Path, masked: bool) -> None:
+def write_archive(folder: Path, archive: Path, masked: bool) -> None:
     """Add the checksums and write the archive. The same files give the same bytes, and no owner's name."""
     (folder / MANIFEST).write_text(json.dumps({"format": FORMAT, "masked": masked}, indent=2) + "\n", encoding="utf-8")
     checksums = {name: checksum(path) for name, path in files_of(folder).items()}

@@ -59,7 +59,9 @@ def _aliases(host: Host) -> list[str]:
 def _hardware(host: Host) -> dict[str, Any]:
     seen, system = host.observed["record"], host.system
     counts = {"cores": len(host.cores), "threads": len(host.cpus), "usable": format_cpus(host.cpus)}
-    nodes = {f"node{it['id']}": {"cpus": format_cpus(it["cpus"]), "bytes": it["memory"]} for it in system["nodes"]}
+    nodes: dict[str, dict[str, Any]] = {
+        f"node{it['id']}": {"cpus": format_cpus(it["cpus"]), "bytes": it["memory"]} for it in system["nodes"]
+    }
     for name, distances in seen["distances"].items():
         nodes[name]["distances"] = distances
     slots = seen["slots"]
@@ -100,6 +102,6 @@ def _as_found(host: Host) -> dict[str, Any]:
     found = dict(seen["tuning"])
     for pool in host.pools.values():
         schedulers = [seen["drives"][drive.name]["scheduler"] for drive in pool.drives if drive.name in seen["drives"]]
-        if known := sorted({it for it in schedulers if not is_unknown(it)}):
+        if known := sorted({str(it) for it in schedulers if not is_unknown(it)}):
             found[f"queue.{pool.name}.scheduler"] = ", ".join(known)
     return found

@@ -5,20 +5,23 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ...module_utils.record.model import Unknown
 from ...module_utils.record.reading import is_unknown, unknown
 from ..core import roledata
 from ..core.host import Host
+from ..core.services import declared_services
 
 OWN_BUILDS = ("/usr/local/", "/opt/")
 
 
 def software(host: Host, settings: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     seen, system = host.observed["record"], host.system
-    tools = [it["name"].split(".")[1] for it in settings if it["role"] == "benchmark" and it["name"][:5] == "tool."]
-    uses = ["always", *tools, *host.services, *_storage_kinds(host)]
     named = roledata.load("lock", "data/software.yml")
-    packages = [*_tool_packages(host, tools), *(name for use in uses for name in named["lock_packages"].get(use, []))]
-    libraries = [name for use in uses for name in named["lock_libraries"].get(use, [])]
+    services = [declared_services()[name] for name in host.services]
+    packages = [*_tool_packages(host), *(name for service in services for name in service.packages)]
+    packages += [name for kind in _storage_kinds(host) for name in named["lock_packages"].get(kind, [])]
+    libraries = [*named["lock_libraries"], *(name for service in services for name in service.libraries)]
+    libraries += [name for tool in host.tools.values() for name in tool.libraries]
     return {
         "distribution": f"{system['os']['id']} {system['os']['release']}".strip(),
         "kernel": system["kernel"],
@@ -29,7 +32,7 @@ def software(host: Host, settings: Sequence[Mapping[str, Any]]) -> dict[str, Any
         "packages": _versions(seen["installed"], packages),
         "libraries": _versions(seen["installed"], libraries),
         "tools": {
-            **{name: seen["tools"][name] for name in tools if name in seen["tools"]},
+            **{name: seen["tools"][name] for name in host.tools if name in seen["tools"]},
             **{name: _service_version(host, name, settings) for name in host.services},
         },
     }
@@ -41,14 +44,13 @@ def _storage_kinds(host: Host) -> list[str]:
     return [*layouts, *(str(pool.details.get("filesystem")) for pool in built)]
 
 
-def _tool_packages(host: Host, tools: list[str]) -> list[str]:
+def _tool_packages(host: Host) -> list[str]:
     """A tool that was built from source hides the package, so that only its own version counts."""
-    named = host.for_distribution(roledata.load("benchmark", "data/packages.yml"))
-    packaged = [tool for tool in tools if not (host.observed["commands"].get(tool) or "").startswith(OWN_BUILDS)]
-    return [name for tool in packaged for name in named.get(tool, [])]
+    packaged = [it for it in host.tools if not (host.observed["commands"].get(it) or "").startswith(OWN_BUILDS)]
+    return [package for name in packaged for package in host.tools[name].packages]
 
 
-def _versions(installed: Any, names: list[str]) -> Any:
+def _versions(installed: dict[str, str] | Unknown, names: list[str]) -> dict[str, str] | Unknown:
     return (
         installed if is_unknown(installed) else {name: installed[name] for name in sorted(names) if name in installed}
     )

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from ..core.errors import LabError
 from ..lock.sorting import Difference
-from ..results.model import Record, Run, Workload, mapping
+from ..results.model import Record, StoredRun, WorkloadKey, mapping
 from ..results.sample import identity
 from ..stats import pairing
 from ..stats.pairing import Contest, System
-from ..stats.points import Point, workload_order
+from ..stats.points import MeasuredPoint, workload_order
 from . import words
 from .best import Best, best_throughput, price_names
 from .caveats import BETWEEN_RUNS, caveats_of
@@ -22,9 +22,9 @@ from .gate import Gate, apply_gate
 from .options import Options
 
 
-class Entry(NamedTuple):
+class SystemPoint(NamedTuple):
     system: System
-    point: Point
+    point: MeasuredPoint
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Case:
 
     suite: str
     case: str
-    entries: list[Entry]
+    entries: list[SystemPoint]
 
     @property
     def name(self) -> str:
@@ -50,7 +50,7 @@ class Case:
     def fixed(self) -> Record:
         return {name: value for name, value in self.entries[0].point.workload.params.items() if name not in self.swept}
 
-    def label(self, workload: Workload) -> str:
+    def label(self, workload: WorkloadKey) -> str:
         return f"{words.settings(workload.params, self.swept)} {words.settings(workload.variant)}".strip()
 
 
@@ -58,7 +58,7 @@ class Case:
 class Analysis:
     """`runs` starts with the baseline when several are compared."""
 
-    runs: list[Run]
+    runs: list[StoredRun]
     options: Options
     systems: list[System]
     contests: list[Contest]
@@ -67,8 +67,8 @@ class Analysis:
 
     @cached_property
     def cases(self) -> dict[tuple[str, str], Case]:
-        grouped: dict[tuple[str, str], list[Entry]] = defaultdict(list)
-        entries = [Entry(system, point) for system in self.systems for point in system.points.values()]
+        grouped: dict[tuple[str, str], list[SystemPoint]] = defaultdict(list)
+        entries = [SystemPoint(system, point) for system in self.systems for point in system.points.values()]
         for entry in sorted(entries, key=lambda entry: workload_order(entry.point.workload)):
             grouped[entry.point.workload.key[:2]].append(entry)
         return {key: Case(*key, entries) for key, entries in grouped.items()}
@@ -85,13 +85,13 @@ class Analysis:
         """What differed between a contest's sides. None when nothing was recorded that could tell."""
         return self._differences[id(contest)]
 
-    def short_name(self, workload: Workload) -> str:
+    def short_name(self, workload: WorkloadKey) -> str:
         """A workload's name without the parameters that its whole case shares."""
         case = self.cases[workload.key[:2]]
         return f"{case.name} {case.label(workload)}".strip()
 
 
-def analyse_run(run: Run, options: Options) -> Analysis:
+def analyse_run(run: StoredRun, options: Options) -> Analysis:
     """Compare the hosts of one run, and the variants on each."""
     systems = pairing.systems_of(run)
     _check_prices(systems, options)
@@ -101,7 +101,7 @@ def analyse_run(run: Run, options: Options) -> Analysis:
     return Analysis([run], options, systems, contests, apply_gate(contests, systems, [run], options), caveats_of(run))
 
 
-def analyse_runs(baseline: Run, candidates: list[Run], options: Options) -> Analysis:
+def analyse_runs(baseline: StoredRun, candidates: list[StoredRun], options: Options) -> Analysis:
     """Compare any number of runs with a baseline run."""
     runs = [baseline, *candidates]
     for run in runs:
@@ -124,7 +124,7 @@ def analyse_runs(baseline: Run, candidates: list[Run], options: Options) -> Anal
     return Analysis(runs, options, systems, contests, gate, caveats)
 
 
-def _run_names(runs: list[Run]) -> list[str]:
+def _run_names(runs: list[StoredRun]) -> list[str]:
     """The first naming that tells the runs apart: their folders, the folders above, or their places."""
     for names in ([run.folder.name for run in runs], [run.folder.parent.name for run in runs]):
         if len(set(names)) == len(runs):

@@ -12,7 +12,7 @@ from ..core.display import counted
 from ..lock.text import sentence
 from ..results.model import Record, mapping
 from ..stats.pairing import Contest
-from ..stats.points import Point
+from ..stats.points import MeasuredPoint
 from ..stats.verdicts import VERDICTS, Comparison
 from . import words
 from .analysis import Analysis
@@ -119,7 +119,7 @@ def highlights(analysis: Analysis) -> Table:
     return Table.of(headers, rows, [first, "95% interval", "Worst"])
 
 
-def _ranked(points: list[Point]) -> list[Point]:
+def _ranked(points: list[MeasuredPoint]) -> list[MeasuredPoint]:
     """The best first. A flawed point is shown only when there is no other."""
     points = [point for point in points if not point.flaw] or points
     if not points:

@@ -8,47 +8,45 @@ from typing import NamedTuple
 from ..results.model import Record
 from ..results.sample import identity
 from ..stats.pairing import System
-from ..stats.points import MAX_REJECTED, Point
+from ..stats.points import MAX_REJECTED, MeasuredPoint
 from .options import Options, Quantity
 
 P99 = "latency_p99"
 PRICE_STEP = 1000
-# Parameters that set how hard a workload is pushed. Any other one, such as a block size, makes it another workload.
-LOAD_PARAMS = ("iodepth", "numjobs", "connections", "threads", "concurrency", "rate", "rate_iops")
 
 
 class Best(NamedTuple):
     """The winner among `points`, which differ only in load. `reason` says why there is none, or what to beware of."""
 
     system: System
-    points: list[Point]
+    points: list[MeasuredPoint]
     params: Record
-    point: Point | None
+    point: MeasuredPoint | None
     per_core: float | None
     per_price: float | None
     reason: str
 
 
 def best_throughput(systems: list[System], options: Options) -> list[Best]:
-    groups: dict[tuple[str, ...], dict[System, list[Point]]] = defaultdict(lambda: defaultdict(list))
+    groups: dict[tuple[str, ...], dict[System, list[MeasuredPoint]]] = defaultdict(lambda: defaultdict(list))
     for system in systems:
         for workload, point in system.points.items():
             if is_throughput(point):
-                key = workload.suite, workload.case, identity(_apart_from_load(workload.params)), workload.key[3]
+                key = workload.suite, workload.case, identity(_apart_from_load(point)), workload.key[3]
                 groups[(*key, point.primary, point.unit)][system].append(point)
     return [_best(system, points, options) for group in groups.values() for system, points in group.items()]
 
 
-def is_throughput(point: Point) -> bool:
+def is_throughput(point: MeasuredPoint) -> bool:
     return point.result is not None and point.unit.endswith("/s") and point.metrics[point.primary].better == "higher"
 
 
-def _apart_from_load(params: Record) -> Record:
-    return {name: value for name, value in params.items() if name not in LOAD_PARAMS}
+def _apart_from_load(point: MeasuredPoint) -> Record:
+    return {name: value for name, value in point.workload.params.items() if name not in point.typical.load_params}
 
 
-def _best(system: System, points: list[Point], options: Options) -> Best:
-    params = _apart_from_load(points[0].workload.params)
+def _best(system: System, points: list[MeasuredPoint], options: Options) -> Best:
+    params = _apart_from_load(points[0])
     eligible = [point for point in points if not point.flaw]
     reason = points[0].flaw or ""
     timed = any(P99 in point.metrics for point in points)
@@ -66,7 +64,7 @@ def _best(system: System, points: list[Point], options: Options) -> Best:
     return Best(system, points, params, winner, rate / cores if cores else None, per_price, reason)
 
 
-def _within(point: Point, limit: Quantity) -> bool | None:
+def _within(point: MeasuredPoint, limit: Quantity) -> bool | None:
     """Whether the point's p99 meets the limit; None if too few of its repeats know their p99."""
     p99 = point.estimates.get(P99)
     if p99 is None or len(point.usable) - p99.n > MAX_REJECTED * len(point.usable):

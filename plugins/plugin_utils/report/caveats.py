@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from ..benchmark import catalogue
 from ..core.display import counted
-from ..results.model import Run, mapping, mappings, sequence
+from ..results.model import StoredRun, mapping, mappings, sequence
 from . import words
 
 BETWEEN_RUNS = "The sides were measured in separate runs, so these verdicts leave out day-to-day variation."
 
 
-def caveats_of(run: Run) -> list[str]:
+def caveats_of(run: StoredRun) -> list[str]:
     return [
         *_progress(run),
         *run.warnings,
@@ -23,7 +23,7 @@ def caveats_of(run: Run) -> list[str]:
     ]
 
 
-def _progress(run: Run) -> Iterator[str]:
+def _progress(run: StoredRun) -> Iterator[str]:
     for host, reason in mapping(run.info.get("lost")).items():
         yield f"{host} was lost, so its results are missing or partial: {words.plain(reason)}"
     state, expected = run.info.get("state"), run.info.get("expected")
@@ -43,7 +43,7 @@ def _progress(run: Run) -> Iterator[str]:
         )
 
 
-def _samples(run: Run) -> Iterator[str]:
+def _samples(run: StoredRun) -> Iterator[str]:
     total = counted(len(run.samples), "sample")
     if rejected := sum(not sample.usable for sample in run.samples):
         yield f"{rejected:,} of {total} rejected, and left out of every figure."
@@ -54,7 +54,7 @@ def _samples(run: Run) -> Iterator[str]:
         yield f"The load for {', '.join(local)} ran on the server itself, not on a separate client."
 
 
-def _hosts(run: Run) -> Iterator[str]:
+def _hosts(run: StoredRun) -> Iterator[str]:
     for host, record in run.records.items():
         settings = mappings(record.get("settings"))
         statuses = Counter(words.plain(setting.get("status")) for setting in settings)

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 from ..results.model import Record, mapping, number, sequence
 from ..results.reader import full_records
 from ..results.sample import identity
-from ..stats.points import Point, magnitude, value_order
+from ..stats.points import MeasuredPoint, magnitude, value_order
 from ..stats.robust import Interval
 from . import words
-from .analysis import Analysis, Case, Entry
-from .best import LOAD_PARAMS, P99, is_throughput
+from .analysis import Analysis, Case, SystemPoint
+from .best import P99, is_throughput
 
 MAX_LINES = 8
 _MAX_BARS = 16
@@ -31,7 +31,7 @@ class Axis(NamedTuple):
     ticks: dict[float, str] | None = None
 
 
-class Mark(NamedTuple):
+class ChartMark(NamedTuple):
     x: float
     y: float
     interval: Interval | None = None
@@ -39,7 +39,7 @@ class Mark(NamedTuple):
 
 class Line(NamedTuple):
     label: str
-    marks: list[Mark]
+    marks: list[ChartMark]
 
 
 @dataclass
@@ -100,27 +100,27 @@ def case_charts(case: Case, analysis: Analysis) -> Iterator[Chart]:
         yield from _time_series(named)
 
 
-def _name(case: Case, entry: Entry) -> str:
+def _name(case: Case, entry: SystemPoint) -> str:
     several = any(system is not entry.system for system, _point in case.entries)
     label = case.label(entry.point.workload)
     return f"{entry.system.label} {label}".strip() if several or not label else label
 
 
-def _value_axis(point: Point) -> Axis:
+def _value_axis(point: MeasuredPoint) -> Axis:
     return Axis(f"{point.primary} ({point.metrics[point.primary].better} is better)", point.unit)
 
 
-def _along(case: Case, entries: list[Entry]) -> str | None:
+def _along(case: Case, entries: list[SystemPoint]) -> str | None:
     """The parameter for the x axis: the one with most values, if at least two of them are numbers."""
     counts = {}
     for name in case.swept:
         values = {magnitude(point.workload.params.get(name)) for _system, point in entries}
         if len(values - {None}) > 1:
-            counts[name] = len(values), name in LOAD_PARAMS
+            counts[name] = len(values), name in entries[0].point.typical.load_params
     return max(counts, key=counts.__getitem__, default=None)
 
 
-def _curves(case: Case, entries: list[Entry], swept: str) -> dict[tuple[str, str], list[Entry]]:
+def _curves(case: Case, entries: list[SystemPoint], swept: str) -> dict[tuple[str, str], list[SystemPoint]]:
     """Entries that differ only in `swept`, by their other parameters and by whose they are."""
     several = len({system for system, _point in entries}) > 1
     curves = defaultdict(list)
@@ -133,10 +133,10 @@ def _curves(case: Case, entries: list[Entry], swept: str) -> dict[tuple[str, str
     return curves
 
 
-def _facets(curves: dict[tuple[str, str], list[Entry]]) -> Iterator[tuple[str, dict[str, list[Point]]]]:
+def _facets(curves: dict[tuple[str, str], list[SystemPoint]]) -> Iterator[tuple[str, dict[str, list[MeasuredPoint]]]]:
     """Split crowded charts by the other parameters, so that rivals stay on one chart."""
     crowded = len(curves) > MAX_LINES // 2 and any(whose for _others, whose in curves)
-    facets: dict[str, dict[str, list[Point]]] = defaultdict(dict)
+    facets: dict[str, dict[str, list[MeasuredPoint]]] = defaultdict(dict)
     for (others, whose), members in curves.items():
         label = whose if crowded else f"{whose} {others}".strip()
         facets[others if crowded else ""][label or members[0].system.label] = [point for _system, point in members]
@@ -145,7 +145,7 @@ def _facets(curves: dict[tuple[str, str], list[Entry]]) -> Iterator[tuple[str, d
             yield subtitle, dict(islice(facet.items(), start, start + MAX_LINES))
 
 
-def _scaling(subtitle: str, facet: dict[str, list[Point]], swept: str) -> Chart:
+def _scaling(subtitle: str, facet: dict[str, list[MeasuredPoint]], swept: str) -> Chart:
     values = {identity(p.workload.params[swept]): p.workload.params[swept] for points in facet.values() for p in points}
     ordered = sorted(values, key=lambda key: value_order(values[key]))
     sizes = [size for key in ordered if (size := magnitude(values[key])) is not None]
@@ -155,21 +155,26 @@ def _scaling(subtitle: str, facet: dict[str, list[Point]], swept: str) -> Chart:
     x = Axis(swept, log=log, ticks={place: words.plain(values[key]) for key, place in places.items()})
     first = next(iter(facet.values()))[0]
     lines = [
-        Line(label, [Mark(places[identity(p.workload.params[swept])], *p.estimates[p.primary][:2]) for p in points])
+        Line(
+            label, [ChartMark(places[identity(p.workload.params[swept])], *p.estimates[p.primary][:2]) for p in points]
+        )
         for label, points in facet.items()
     ]
     return Chart("curves", f"Scaling with {swept}", subtitle, x, _value_axis(first), lines)
 
 
 def _latency_against_throughput(
-    subtitle: str, facet: dict[str, list[Point]], swept: str, analysis: Analysis
+    subtitle: str, facet: dict[str, list[MeasuredPoint]], swept: str, analysis: Analysis
 ) -> Iterator[Chart]:
     (first, *_later), *_other_lines = facet.values()
-    if swept not in LOAD_PARAMS or not is_throughput(first) or P99 not in first.estimates:
+    if swept not in first.typical.load_params or not is_throughput(first) or P99 not in first.estimates:
         return
     unit, limit = first.metrics[P99].unit, analysis.options.p99_limit
     lines = [
-        Line(label, [Mark(p.estimates[p.primary].centre, *p.estimates[P99][:2]) for p in points if _has(p, P99, unit)])
+        Line(
+            label,
+            [ChartMark(p.estimates[p.primary].centre, *p.estimates[P99][:2]) for p in points if _has(p, P99, unit)],
+        )
         for label, points in facet.items()
     ]
     subtitle = f"as {swept} grows" + (f", {subtitle}" if subtitle else "")
@@ -179,23 +184,23 @@ def _latency_against_throughput(
     )
 
 
-def _has(point: Point, name: str, unit: str) -> bool:
+def _has(point: MeasuredPoint, name: str, unit: str) -> bool:
     """Whether the metric can go on a logarithmic axis of that unit."""
     return name in point.estimates and point.metrics[name].unit == unit and point.estimates[name].minimum > 0
 
 
-def _bars(case: Case, entries: list[Entry]) -> Iterator[Chart]:
+def _bars(case: Case, entries: list[SystemPoint]) -> Iterator[Chart]:
     systems = list(dict.fromkeys(system for system, _point in entries))
     for start in range(0, len(entries) if len(entries) > 1 else 0, _MAX_BARS):
         shown = entries[start : start + _MAX_BARS]
         lines = [Line(system.label, []) for system in systems]
         for row, (system, point) in enumerate(shown):
-            lines[systems.index(system)].marks.append(Mark(row, *point.estimates[point.primary][:2]))
+            lines[systems.index(system)].marks.append(ChartMark(row, *point.estimates[point.primary][:2]))
         rows = Axis("", ticks={float(row): _name(case, entry) for row, entry in enumerate(shown)})
         yield Chart("bars", entries[0].point.primary, "with 95% intervals", rows, _value_axis(entries[0].point), lines)
 
 
-def _percentiles(named: dict[str, Entry]) -> Iterator[Chart]:
+def _percentiles(named: dict[str, SystemPoint]) -> Iterator[Chart]:
     places = {name: -math.log10(1 - share / 100) for name, share in _PERCENTILES.items()}
     units = [p.metrics[P99].unit for _system, p in named.values() if P99 in p.metrics]
     unit = units[0] if units else "s"
@@ -203,7 +208,7 @@ def _percentiles(named: dict[str, Entry]) -> Iterator[Chart]:
         Line(
             label,
             [
-                Mark(x, *point.estimates[f"latency_{name}"][:2])
+                ChartMark(x, *point.estimates[f"latency_{name}"][:2])
                 for name, x in places.items()
                 if _has(point, f"latency_{name}", unit)
             ],
@@ -216,12 +221,12 @@ def _percentiles(named: dict[str, Entry]) -> Iterator[Chart]:
         yield Chart("curves", "Latency by percentile", "", x, Axis("latency", unit, log=True), lines)
 
 
-def _full(entry: Entry) -> Record:
+def _full(entry: SystemPoint) -> Record:
     with full_records(entry.system.run) as fetch:
         return fetch(entry.point.typical)
 
 
-def _time_series(named: dict[str, Entry]) -> Iterator[Chart]:
+def _time_series(named: dict[str, SystemPoint]) -> Iterator[Chart]:
     """The tool's own series, then how busy the servers were."""
     records = {label: _full(entry) for label, entry in named.items()}
     found: dict[tuple[str, str], list[Line]] = defaultdict(list)
@@ -239,15 +244,17 @@ def _time_series(named: dict[str, Entry]) -> Iterator[Chart]:
 
 def _seconds(label: str, series: Any) -> Line:
     values = [number(value) for value in sequence(mapping(series).get("values"))]
-    return Line(label, [Mark(second, math.nan if value is None else value) for second, value in enumerate(values, 1)])
+    return Line(
+        label, [ChartMark(second, math.nan if value is None else value) for second, value in enumerate(values, 1)]
+    )
 
 
-def _cell(point: Point) -> tuple[str, ...]:
+def _cell(point: MeasuredPoint) -> tuple[str, ...]:
     return tuple(words.plain(point.workload.params[name]) for name in _NODES)
 
 
-def _heat_maps(case: Case, entries: list[Entry]) -> Iterator[Chart]:
-    grids: dict[str, dict[tuple[str, ...], Point]] = defaultdict(dict)
+def _heat_maps(case: Case, entries: list[SystemPoint]) -> Iterator[Chart]:
+    grids: dict[str, dict[tuple[str, ...], MeasuredPoint]] = defaultdict(dict)
     for system, point in entries:
         others = words.settings(point.workload.params, set(case.swept) - set(_NODES))
         grids[words.one_line(f"{system.label} {others} {words.settings(point.workload.variant)}")][_cell(point)] = point
@@ -258,7 +265,7 @@ def _heat_maps(case: Case, entries: list[Entry]) -> Iterator[Chart]:
             Line(
                 row,
                 [
-                    Mark(x, p.estimates[p.primary].centre)
+                    ChartMark(x, p.estimates[p.primary].centre)
                     for x, column in enumerate(columns)
                     if (p := grid.get((row, column)))
                 ],

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from ..core.display import size_text
-from ..results.model import Command, Record, Sample, mapping, mappings, number
+from ..results.model import Record, Sample, StoredCommand, mapping, mappings, number
 from ..results.reader import full_records
 from ..stats.pairing import Contest
-from ..stats.points import Point
+from ..stats.points import MeasuredPoint
 from . import words
 from .analysis import Analysis, Case
 from .differences import facts
@@ -42,10 +42,10 @@ class Details(NamedTuple):
 class Listing(NamedTuple):
     title: str
     resolved: str
-    commands: list[Command]
+    commands: list[StoredCommand]
 
 
-def typical_details(analysis: Analysis) -> dict[Point, Details]:
+def typical_details(analysis: Analysis) -> dict[MeasuredPoint, Details]:
     """What each point's typical sample holds beyond its metrics."""
     details = {}
     for system in analysis.systems:
@@ -56,13 +56,13 @@ def typical_details(analysis: Analysis) -> dict[Point, Details]:
     return details
 
 
-def counters_tables(analysis: Analysis, details: dict[Point, Details]) -> dict[str, Table]:
+def counters_tables(analysis: Analysis, details: dict[MeasuredPoint, Details]) -> dict[str, Table]:
     """For each case, the likely limit and the counters of its points."""
     tables = {case.name: _counters(case, details) for case in analysis.cases.values()}
     return {name: table for name, table in tables.items() if table.rows}
 
 
-def _counters(case: Case, details: dict[Point, Details]) -> Table:
+def _counters(case: Case, details: dict[MeasuredPoint, Details]) -> Table:
     entries = [(system, point, *details[point][:2]) for system, point in case.entries if any(details[point][:2])]
     events = list(dict.fromkeys(event for *_whose, counters, _limit in entries for event in counters))
     rows: list[Row] = []
@@ -241,7 +241,9 @@ def settings_table(record: Record) -> Table:
     return Table.of(["Role", "Setting", "Wanted", "Observed", "Status"], rows)
 
 
-def command_listings(analysis: Analysis, details: dict[Point, Details]) -> tuple[dict[str, list[Listing]], bool]:
+def command_listings(
+    analysis: Analysis, details: dict[MeasuredPoint, Details]
+) -> tuple[dict[str, list[Listing]], bool]:
     """Each case's distinct commands by point, and whether there were so many that each point shows one sample's."""
     entries = [(case, entry) for case in analysis.cases.values() for entry in case.entries]
     distinct = [

@@ -6,9 +6,9 @@ import csv
 import io
 from typing import Any
 
-from ..results.model import FORMAT, Record, Run, mapping
+from ..results.model import FORMAT, Record, StoredRun, mapping
 from ..stats.pairing import Contest, System
-from ..stats.points import Point
+from ..stats.points import MeasuredPoint
 from ..stats.robust import Estimate
 from . import words
 from .analysis import Analysis
@@ -27,7 +27,7 @@ def comparison_document(analysis: Analysis) -> Record:
     return {"format": FORMAT, "baseline": baseline, "candidates": candidates, **_conclusions(analysis)}
 
 
-def _run(run: Run) -> Record:
+def _run(run: StoredRun) -> Record:
     return {
         "run": run.name,
         "state": run.info.get("state"),
@@ -82,7 +82,7 @@ def _comparisons(contest: Contest) -> list[Record]:
     ]
 
 
-def _point(system: System, point: Point) -> Record:
+def _point(system: System, point: MeasuredPoint) -> Record:
     return {
         "host": system.host,
         **point.workload.as_record(),
@@ -95,11 +95,11 @@ def _point(system: System, point: Point) -> Record:
     }
 
 
-def _result(point: Point) -> Record | None:
+def _result(point: MeasuredPoint) -> Record | None:
     return _estimate(point, point.primary, point.result) if point.result else None
 
 
-def _estimate(point: Point, name: str, estimate: Estimate) -> Record:
+def _estimate(point: MeasuredPoint, name: str, estimate: Estimate) -> Record:
     return {
         "centre": estimate.centre,
         "interval": estimate.interval,
@@ -125,7 +125,7 @@ def _best(best: Best) -> Record:
     }
 
 
-def samples_csv(run: Run) -> bytes:
+def samples_csv(run: StoredRun) -> bytes:
     """A row for each sample, rejected ones too, and a column for each parameter, variable and metric."""
     workloads = {sample.workload for sample in run.samples}
     params = sorted({name for workload in workloads for name in workload.params})

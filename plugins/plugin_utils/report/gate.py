@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..core.display import counted
-from ..results.model import Record, Run, Workload, mapping, mappings
+from ..results.model import Record, StoredRun, WorkloadKey, mapping, mappings
 from ..stats.pairing import Contest, System, includes
-from ..stats.points import MAX_REJECTED, Point
+from ..stats.points import MAX_REJECTED, MeasuredPoint
 from ..stats.robust import MIN_REPEATS
 from . import words
 from .options import Options, Threshold
@@ -39,7 +39,9 @@ class Gate(NamedTuple):
         )
 
 
-def apply_gate(contests: list[Contest], candidates: list[System], runs: list[Run], options: Options) -> Gate | None:
+def apply_gate(
+    contests: list[Contest], candidates: list[System], runs: list[StoredRun], options: Options
+) -> Gate | None:
     """Hold the candidates, and the runs that the gate rests on, to what the user asked. None if that is nothing."""
     if not options.gate and not options.thresholds:
         return None
@@ -54,7 +56,7 @@ def apply_gate(contests: list[Contest], candidates: list[System], runs: list[Run
     return Gate(conditions)
 
 
-def _completeness(run: Run) -> Iterator[Condition]:
+def _completeness(run: StoredRun) -> Iterator[Condition]:
     for host, reason in mapping(run.info.get("lost")).items():
         yield Condition(host, False, f"lost during run {run.name}: {words.plain(reason)}")
     expected = run.info.get("expected")
@@ -64,7 +66,7 @@ def _completeness(run: Run) -> Iterator[Condition]:
         yield Condition(f"run {run.name}", False, "has not finished")
 
 
-def _skipped_variants(run: Run) -> list[Condition]:
+def _skipped_variants(run: StoredRun) -> list[Condition]:
     return [
         _skipped(words.plain(item.get("host")), item)
         for item in mappings(run.info.get("skipped"))
@@ -116,7 +118,7 @@ def _selects(threshold: Threshold, workload: Record) -> bool:
     )
 
 
-def _holds(threshold: Threshold, point: Point) -> tuple[bool, str]:
+def _holds(threshold: Threshold, point: MeasuredPoint) -> tuple[bool, str]:
     """Whether the metric's whole 95% interval is inside the bounds, and the evidence."""
     name = threshold.metric or point.primary
     estimate = point.estimates.get(name)
@@ -141,5 +143,5 @@ def _holds(threshold: Threshold, point: Point) -> tuple[bool, str]:
     return passed, f"{name} is {words.span(estimate.interval, unit)}, and must be {' and '.join(demands)}"
 
 
-def _subject(system: System, workload: Workload) -> str:
+def _subject(system: System, workload: WorkloadKey) -> str:
     return f"{system.label}: {words.workload_name(workload)}"

@@ -10,7 +10,7 @@ import jinja2
 from markupsafe import Markup
 
 from ..core.display import counted
-from ..results.model import Run, mapping, number
+from ..results.model import StoredRun, mapping, number
 from ..stats.points import MAX_REJECTED
 from ..stats.robust import MIN_REPEATS
 from . import answer, evidence, plot, tables, words
@@ -107,7 +107,7 @@ def _drawing(chart: Chart, salt: str) -> Drawing:
     return Drawing(chart, Markup(plot.draw(chart, salt)), legend)  # Matplotlib escapes the text that it draws
 
 
-def _run_line(run: Run) -> str:
+def _run_line(run: StoredRun) -> str:
     parts = [
         f"lab: {run.info['lab']}" if run.info.get("lab") else "",
         re.sub(r"T(\d\d:\d\d)[\d:.]*(Z|\+00:00)$", r" \1 UTC", str(run.info.get("started") or "")),
@@ -118,7 +118,7 @@ def _run_line(run: Run) -> str:
     return " · ".join(part for part in parts if part)
 
 
-def _provenance(run: Run) -> str:
+def _provenance(run: StoredRun) -> str:
     known = {
         name: run.info[name]
         for name in ("state", "started", "ended", "seed", "repeats")

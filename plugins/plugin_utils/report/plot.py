@@ -9,7 +9,7 @@ import warnings
 from typing import TYPE_CHECKING, Any
 
 from . import words
-from .charts import Axis, Chart, Mark
+from .charts import Axis, Chart, ChartMark
 
 if TYPE_CHECKING:  # a collection's files must import without its libraries
     from matplotlib.axes import Axes
@@ -74,7 +74,7 @@ def _lines(axes: Axes, chart: Chart) -> None:
     marks = [mark for line in chart.lines for mark in line.marks if not math.isnan(mark.y)]
     axes.set_xscale("log" if chart.x.log else "linear")
     axes.set_yscale("log" if chart.y.log else "linear")
-    axes.set_ylim(*_value_range(marks + ([Mark(0, chart.limit)] if chart.limit else []), chart.y.log))
+    axes.set_ylim(*_value_range(marks + ([ChartMark(0, chart.limit)] if chart.limit else []), chart.y.log))
     if not chart.x.ticks:
         axes.set_xlim(left=0)
     _label(axes.xaxis, chart.x)
@@ -82,7 +82,7 @@ def _lines(axes: Axes, chart: Chart) -> None:
     axes.grid(axis="y")
 
 
-def _value_range(marks: list[Mark], log: bool) -> tuple[float, float]:
+def _value_range(marks: list[ChartMark], log: bool) -> tuple[float, float]:
     """A linear axis includes zero. A very wide interval runs off the chart and does not flatten the rest."""
     centres = [mark.y for mark in marks] or [1.0]
     ends = centres + [end for mark in marks for end in mark.interval or ()]

@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...module_utils.system.files import write_atomically
 from ..core import forms
 from ..core.errors import LabError
 from ..core.fields import Fields
@@ -32,8 +33,7 @@ class Publication(NamedTuple):
         try:
             stale = [name for name, content in self.files.items() if not _holds(self.folder / name, content)]
             for name in [] if dry_run else stale:
-                self.folder.mkdir(parents=True, exist_ok=True)
-                _replace(self.folder / name, self.files[name])
+                write_atomically(self.folder / name, self.files[name], mode=None)
         except OSError as error:
             variable = f"{self.analysis.options.role}_output"
             raise LabError(
@@ -105,13 +105,3 @@ def _json(document: Record) -> bytes:
 
 def _holds(file: Path, content: bytes) -> bool:
     return file.is_file() and file.stat().st_size == len(content) and file.read_bytes() == content
-
-
-def _replace(file: Path, content: bytes) -> None:
-    draft = file.with_name(f".{file.name}.{os.getpid()}")
-    try:
-        with draft.open("xb") as stream:
-            stream.write(content)
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)

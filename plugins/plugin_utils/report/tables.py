@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar, Union
 
 from ..core.display import counted
 from ..stats.pairing import Contest
-from ..stats.points import Point
+from ..stats.points import MeasuredPoint
 from ..stats.verdicts import Comparison
 from . import words
 from .analysis import Analysis, Case
@@ -213,7 +213,7 @@ def _cores(count: float | None) -> str:
     return "1 core" if count == 1 else f"{count:g} cores"
 
 
-def _figures(point: Point) -> Row:
+def _figures(point: MeasuredPoint) -> Row:
     result = point.result
     return [
         Cell(words.centre(result, point.unit), "strong"),
@@ -225,16 +225,16 @@ def _figures(point: Point) -> Row:
     ]
 
 
-def _centre(point: Point, name: str) -> str:
+def _centre(point: MeasuredPoint, name: str) -> str:
     return words.centre(point.estimates[name], point.metrics[name].unit) if name in point.estimates else words.UNKNOWN
 
 
-def _health(point: Point) -> str:
+def _health(point: MeasuredPoint) -> str:
     parts = [f"{n} {word}" for n, word in ((point.rejected, "rejected"), (point.suspect, "suspect")) if n]
     return ", ".join(parts) or ("inconsistent" if point.flaw else "")
 
 
-def _measure(point: Point) -> str:
+def _measure(point: MeasuredPoint) -> str:
     lower = point.usable and point.metrics[point.primary].better == "lower"
     return f"{point.primary} (lower is better)" if lower else point.primary
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ..results.model import Record, Workload, mapping
+from ..results.model import Record, WorkloadKey, mapping
 from ..stats.robust import Estimate, Interval
 
 UNKNOWN = "–"
@@ -108,7 +108,7 @@ def settings(values: Record, names: Iterable[str] | None = None) -> str:
     return " ".join(f"{name.removeprefix('storage_pools.')}={plain(values[name])}" for name in shown)
 
 
-def workload_name(workload: Workload) -> str:
+def workload_name(workload: WorkloadKey) -> str:
     """A workload in full: fio randread_4k iodepth=32 kernel_io_scheduler=bfq."""
     return planned_name(workload.as_record())
 

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 FORMAT = 1
 STATUSES = ("valid", "suspect", "invalid", "failed")
+# For a sample that does not say which parameters only set its load. Any other one makes it another workload.
+USUAL_LOAD_PARAMS = ("iodepth", "numjobs", "connections", "threads", "concurrency", "rate", "rate_iops")
 USABLE = ("valid", "suspect")
 
 Record = dict[str, Any]
 
 
-class Metric(NamedTuple):
+class StoredMetric(NamedTuple):
     """One measured value. An unknown value is None."""
 
     value: float | None
@@ -21,7 +23,7 @@ class Metric(NamedTuple):
     better: str
 
 
-class Command(NamedTuple):
+class StoredCommand(NamedTuple):
     """A command as a shell would take it, and the host that ran it."""
 
     host: str
@@ -29,7 +31,7 @@ class Command(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Workload:
+class WorkloadKey:
     """What was measured, apart from where. Two workloads are the same when their keys are."""
 
     key: tuple[str, str, str, str]
@@ -48,17 +50,18 @@ class Sample(NamedTuple):
     line: int
     offset: int
     host: str
-    workload: Workload
+    workload: WorkloadKey
     repeat: int
     status: str
     reason: str
     primary: str
-    metrics: dict[str, Metric]
+    metrics: dict[str, StoredMetric]
     started: str
     work: Record
     cores: float | None
     tool: tuple[str, str] | None
-    commands: tuple[Command, ...]
+    commands: tuple[StoredCommand, ...]
+    load_params: tuple[str, ...] = USUAL_LOAD_PARAMS
 
     @property
     def value(self) -> float | None:
@@ -73,7 +76,7 @@ class Sample(NamedTuple):
 
 
 @dataclass
-class Run:
+class StoredRun:
     """A run folder. `info` is run.json and `records` is hosts/*.json; either may be empty."""
 
     folder: Path

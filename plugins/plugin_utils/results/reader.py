@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import io
 import json
 from collections.abc import Iterator
@@ -10,16 +9,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Callable
 
+from ..core.documents import decode, encoding_of
 from ..core.errors import LabError
-from .model import Record, Run, Sample, mapping
+from .model import Record, Sample, StoredRun, mapping
 from .sample import SampleParser, check_format
 
 SAMPLES = "samples.jsonl"
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _PADDING = b" \t\r\n\0\x1a"  # a power cut leaves NULs, and `copy a+b` on Windows a Ctrl-Z
 
 
-def read_run(path: Path) -> Run:
+def read_run(path: Path) -> StoredRun:
     """Read a run folder, given the folder or its samples.jsonl."""
     folder = path.parent if path.name == SAMPLES else path
     try:
@@ -30,7 +29,7 @@ def read_run(path: Path) -> Run:
         for file in sorted(folder.glob("hosts/[!.]*.json")):  # macOS adds ._NAME.json to archives
             record = _read_json(file)
             records[str(record.get("host") or file.stem)] = record
-        run = Run(folder, info, records, samples=[], warnings=[])
+        run = StoredRun(folder, info, records, samples=[], warnings=[])
         if (folder / SAMPLES).is_file():
             _read_samples(run)
     except OSError as error:
@@ -39,7 +38,7 @@ def read_run(path: Path) -> Run:
 
 
 @contextmanager
-def full_records(run: Run) -> Iterator[Callable[[Sample], Record]]:
+def full_records(run: StoredRun) -> Iterator[Callable[[Sample], Record]]:
     """Give a function that fetches everything a sample's line holds, series and counters included."""
     with _open(run.folder / SAMPLES) if run.samples else io.BytesIO() as stream:
 
@@ -63,21 +62,19 @@ def _not_a_run(folder: Path) -> str:
 def _open(file: Path) -> BinaryIO:
     """The file as UTF-8 bytes. PowerShell's `>` writes UTF-16."""
     with file.open("rb") as stream:
-        if stream.read(2) in _UTF16_MARKS:
-            stream.seek(0)
-            return io.BytesIO(stream.read().decode("utf-16", errors="replace").encode())
+        if encoding_of(stream.read(4)) == "utf-16":
+            return io.BytesIO(decode(file.read_bytes(), "replace").encode())
     return file.open("rb")
 
 
 def _text(data: bytes) -> str:
-    return data.strip(_PADDING).removeprefix(codecs.BOM_UTF8).decode()
+    return decode(data.strip(_PADDING))
 
 
 def _read_json(file: Path) -> Record:
-    with _open(file) as stream:
-        data = stream.read()
+    data = file.read_bytes()
     try:
-        return check_format(json.loads(data.decode("utf-8-sig")))
+        return check_format(json.loads(decode(data)))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise LabError(f"{file}, line {line}: {_cause(error)}.") from error
@@ -87,7 +84,7 @@ def _read_json(file: Path) -> Record:
         raise LabError(f"{file}: {_cause(error)}.") from error
 
 
-def _read_samples(run: Run) -> None:
+def _read_samples(run: StoredRun) -> None:
     file = run.folder / SAMPLES
     parser = SampleParser()
     first_seen: dict[int, int] = {}

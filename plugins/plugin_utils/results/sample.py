@@ -12,11 +12,12 @@ from .model import (
     FORMAT,
     STATUSES,
     USABLE,
-    Command,
-    Metric,
+    USUAL_LOAD_PARAMS,
     Record,
     Sample,
-    Workload,
+    StoredCommand,
+    StoredMetric,
+    WorkloadKey,
     mapping,
     mappings,
     number,
@@ -83,7 +84,7 @@ class SampleParser:
     """Parses the samples of one run. What repeats from sample to sample is kept in memory once."""
 
     def __init__(self) -> None:
-        self._workloads: dict[str, Workload] = {}
+        self._workloads: dict[str, WorkloadKey] = {}
         self._work: dict[str, Record] = {}
 
     def parse(self, decoded: Any, line: int, offset: int) -> Sample:
@@ -94,10 +95,11 @@ class SampleParser:
         metrics = {intern(name): _metric(name, metric) for name, metric in record["metrics"].items()}
         if record["status"] in USABLE and record["primary"] not in metrics:
             raise Damage(f'the primary metric {_shown(record["primary"])} is not among "metrics"')
-        work, tool = mapping(record.get("work")), mapping(record.get("tool"))
+        work, tool, named = mapping(record.get("work")), mapping(record.get("tool")), record.get("load_params")
         return Sample(
             line=line,
             offset=offset,
+            load_params=tuple(intern(str(it)) for it in named) if isinstance(named, list) else USUAL_LOAD_PARAMS,
             host=intern(record["host"]),
             workload=self._workload(record),
             repeat=int(record["repeat"]),
@@ -115,11 +117,11 @@ class SampleParser:
             ),
         )
 
-    def _workload(self, record: Record) -> Workload:
+    def _workload(self, record: Record) -> WorkloadKey:
         fields = suite, case, params, variant = record["suite"], record["case"], record["params"], record["variant"]
         spelling = repr(fields)
         if spelling not in self._workloads:
-            self._workloads[spelling] = Workload((suite, case, identity(params), identity(variant)), *fields)
+            self._workloads[spelling] = WorkloadKey((suite, case, identity(params), identity(variant)), *fields)
         return self._workloads[spelling]
 
 
@@ -138,7 +140,7 @@ def _whole(value: Any) -> bool:
     return isinstance(value, (int, float)) and not isinstance(value, bool) and value % 1 == 0
 
 
-def _metric(name: str, metric: Any) -> Metric:
+def _metric(name: str, metric: Any) -> StoredMetric:
     if not isinstance(metric, dict) or "value" not in metric:
         raise Damage(f'metric {_shown(name)} must be an object with "value", "unit" and "better"')
     value, unit, better = number(metric["value"]), metric.get("unit"), metric.get("better")
@@ -148,7 +150,7 @@ def _metric(name: str, metric: Any) -> Metric:
         raise Damage(f"the unit of {_shown(name)} must be text, found {_shown(unit)}")
     if better not in ("higher", "lower"):
         raise Damage(f'"better" of {_shown(name)} must be "higher" or "lower", found {_shown(better)}')
-    return Metric(value, intern(unit), intern(better))
+    return StoredMetric(value, intern(unit), intern(better))
 
 
 def _reason(record: Record) -> str:
@@ -160,8 +162,8 @@ def _reason(record: Record) -> str:
 
 
 @lru_cache(maxsize=16384)
-def _command(host: str, argv: tuple[str, ...]) -> Command:
-    return Command(host, shlex.join(argv))
+def _command(host: str, argv: tuple[str, ...]) -> StoredCommand:
+    return StoredCommand(host, shlex.join(argv))
 
 
 def _shown(value: Any) -> str:

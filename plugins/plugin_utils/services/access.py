@@ -7,13 +7,27 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypeVar
 
+from ...module_utils.services.model import (
+    AccessWork,
+    ApparmorProfile,
+    Gate,
+    LabelRule,
+    Labels,
+    SelinuxState,
+    SelinuxWork,
+    ServiceSection,
+    ServiceWork,
+)
 from ...module_utils.system.state import STATE_DIR
 from ..core.host import Host
 from ..core.plan import Plan, Setting
+from ..core.services import declared_services
 from . import firewall
-from .common import show_change, unit_path
+from .common import unit_path
+
+Work = TypeVar("Work", bound=ServiceWork)
 
 SELINUX_TOOLS = "policycoreutils-python-utils"
 BOOT_UNIT = """\
@@ -40,34 +54,37 @@ class Needs:
     apparmor: Sequence[str] = ()
 
 
-def plan_access(plan: Plan, host: Host, service: str, needs: Needs) -> None:
-    seen = host.observed[service]["access"]
-    work = {
-        **_firewall(plan, host, service, needs, seen),
-        **_selinux(plan, host, service, needs, seen["selinux"]),
-        **_apparmor(plan, service, needs, seen["apparmor"]),
-    }
+def plan_access(plan: Plan[Work], host: Host, service: str, seen: ServiceSection, needs: Needs) -> None:
+    access, priority = seen["access"], declared_services()[service].firewalld_priority
+    work = plan_firewall(plan, host, service, priority, needs.ports, access)
+    if access["selinux"] and (labels := _selinux(plan, host, service, needs, access["selinux"])):
+        work["selinux"] = labels
+    if access["apparmor"] and (profile := _apparmor(plan, service, needs, access["apparmor"])):
+        work["apparmor"] = profile
     if work:
         plan.apply["access"] = work
-    held = {it["port"] for it in host.observed[service]["listeners"] if it["ours"] and it["ip"] == host.address}
+    held = {it["port"] for it in seen["listeners"] if it["ours"] and it["ip"] == host.address}
     new = [port for port in needs.ports if work or port not in held]
     if new and host.clients:
         plan.apply["reach"] = [{"client": client, "port": port} for client in host.clients for port in new]
 
 
-def _firewall(plan: Plan, host: Host, service: str, needs: Needs, seen: Mapping[str, Any]) -> dict[str, Any]:
-    wanted = [firewall.Opening(client, port) for client in sorted(set(host.clients.values())) for port in needs.ports]
-    changes, work = firewall.changes(service, wanted, seen["firewall"]), {}
+def plan_firewall(
+    plan: Plan[Work], host: Host, owner: str, priority: int, ports: Sequence[int], seen: Gate
+) -> AccessWork:
+    """Open `ports` to the host's clients, and close whatever else was opened for `owner`."""
+    wanted = [firewall.Opening(client, port) for client in sorted(set(host.clients.values())) for port in ports]
+    changes, work = firewall.changes(owner, priority, wanted, seen["firewall"]), AccessWork()
     if changes.firewalls:
-        observed = "other rules" if changes.commands else "clients only"
+        observed = "other rules" if changes.actions else "clients only"
         plan.settings.append(Setting.compared("firewall", "clients only", observed, origin="derived"))
-    if changes.commands:
-        plan.actions += [shlex.join(argv) for argv in changes.commands]
-        work["commands"] = changes.commands
+    if changes.actions:
+        plan.actions += changes.actions
+        work = {"firewalld": changes.firewalld, "ufw": changes.ufw, "commands": changes.commands}
     lines = "".join(f"ExecStart=-{shlex.join(argv)}\n" for argv in changes.at_boot)
-    path, unit = unit_path(f"benchlab-open-{service}"), BOOT_UNIT.format(service=service, commands=lines)
-    if show_change(plan, host, path, seen["boot_unit"], unit if lines else None):
-        return {**work, "files": {path: unit if lines else None}}
+    path, unit = unit_path(f"benchlab-open-{owner}"), BOOT_UNIT.format(service=owner, commands=lines) if lines else None
+    if plan.replace_file(path, seen["boot_unit"], unit):
+        work["files"] = {path: unit}
     return work
 
 
@@ -84,41 +101,39 @@ def _same_type(stored: str | None, wanted: str) -> bool:
     return stored in (wanted, wanted.replace("_var_run_t", "_runtime_t"))
 
 
-def _selinux(plan: Plan, host: Host, service: str, needs: Needs, seen: Mapping[str, Any] | None) -> dict[str, Any]:
-    if seen is None:
-        return {}
-    wanted = {
-        "files": {_path_pattern(path, seen["equivalents"]): kind for path, kind in needs.directories.items()},
-        "ports": {str(port): needs.port_type for port in needs.ports},
-    }
-    rules: dict[str, list[dict[str, str]]] = {}
-    added = {}
-    for kind, labels in wanted.items():
-        missing = {key: label for key, label in labels.items() if not _same_type(seen[kind].get(key), label)}
-        stale = {key: label for key, label in seen["added"][kind].items() if key not in labels and key in seen[kind]}
-        rules[kind] = [
-            {"key": key, "type": label, "state": state}
-            for state, group in (("absent", stale), ("present", missing))
-            for key, label in group.items()
-        ]
-        # The record is written before the rules, and forgets one only once it is seen to be gone.
-        added[kind] = {**{key: it for key, it in seen["added"][kind].items() if key in seen[kind]}, **missing}
-    changes = [rule for group in rules.values() for rule in group]
+def _selinux(plan: Plan[Work], host: Host, service: str, needs: Needs, seen: SelinuxState) -> SelinuxWork | None:
+    paths = {_path_pattern(path, seen["equivalents"]): kind for path, kind in needs.directories.items()}
+    numbers = {str(port): needs.port_type for port in needs.ports}
+    files, our_files = _label_rules(paths, seen["files"], seen["added"]["files"])
+    ports, our_ports = _label_rules(numbers, seen["ports"], seen["added"]["ports"])
+    changes, added = [*files, *ports], Labels(files=our_files, ports=our_ports)
     if needs.ports:
         plan.settings.append(Setting.compared("selinux", "labelled", None if changes else "labelled", origin="derived"))
     if not changes and added == seen["added"]:
-        return {}
+        return None
     plan.packages += host.packages_for({"semanage": SELINUX_TOOLS}) if changes else []
     path = f"{STATE_DIR}/{service}-selinux.json"
     verbs = {"present": "label {key} as {type}", "absent": "drop the label of {key}"}
     plan.actions += [f"SELinux: {verbs[rule['state']].format(**rule)}" for rule in changes] or [f"update {path}"]
     record = json.dumps({"format": 1, **added}, indent=2) + "\n" if any(added.values()) else None
-    return {"selinux": {**rules, "record": {path: record}}}
+    return {"files": files, "ports": ports, "record": {path: record}}
 
 
-def _apparmor(plan: Plan, service: str, needs: Needs, seen: Mapping[str, Any] | None) -> dict[str, Any]:
-    if seen is None:
-        return {}
+def _label_rules(
+    wanted: Mapping[str, str], stored: Mapping[str, str], added: Mapping[str, str]
+) -> tuple[list[LabelRule], dict[str, str]]:
+    """The rules to change, and the labels that are then the role's own.
+
+    Those are recorded before the rules change, so one is forgotten only once it is seen to be gone.
+    """
+    missing = {key: label for key, label in wanted.items() if not _same_type(stored.get(key), label)}
+    kept = {key: label for key, label in added.items() if key in stored}
+    rules = [LabelRule(key=key, type=label, state="absent") for key, label in kept.items() if key not in wanted]
+    rules += [LabelRule(key=key, type=label, state="present") for key, label in missing.items()]
+    return rules, {**kept, **missing}
+
+
+def _apparmor(plan: Plan[Work], service: str, needs: Needs, seen: ApparmorProfile) -> ApparmorProfile | None:
     begin, end = f"# BEGIN benchlab-{service}\n", f"# END benchlab-{service}\n"
     others = re.sub(f"{begin}.*?{end}", "", seen["text"], flags=re.DOTALL)
     text = begin + "".join(f"{rule},\n" for rule in needs.apparmor) + end + others if needs.apparmor else others
@@ -126,6 +141,6 @@ def _apparmor(plan: Plan, service: str, needs: Needs, seen: Mapping[str, Any] | 
         observed = "allowed" if text == seen["text"] else None
         plan.settings.append(Setting.compared("apparmor", "allowed", observed, origin="derived"))
     if text == seen["text"]:
-        return {}
+        return None
     plan.actions.append(f"AppArmor: update {seen['local']}")
-    return {"apparmor": {"local": seen["local"], "text": text, "profile": seen["profile"]}}
+    return {**seen, "text": text}

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ipaddress
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from typing import Any
 
+from ...module_utils.services.model import Gate, InstanceState, ServiceSection
 from ...module_utils.services.units import UNIT_DIR
 from ...module_utils.system.state import STATE_DIR
 from ..core import forms
@@ -70,22 +71,26 @@ def possible_homes(variables: Variables, role: str) -> list[str]:
     return [*(Pool("", "", mounts={"": mount}).directory(role) for mount in mounts), f"{STATE_DIR}/{role}"]
 
 
-def obstacles(role: str, host: Host, ports: Iterable[int]) -> list[str]:
-    """Why the role cannot listen on these ports of the lab's address."""
-    seen = host.observed[role]
-    if not seen["access"]["systemd"]:
-        return [f"{role} runs under systemd, which this host was not booted with."]
+def unreachable(what: str, host: Host, seen: Gate) -> list[str]:
+    """Why nothing on this host can serve its clients at the lab's address."""
+    if not seen["systemd"]:
+        return [f"{what} runs under systemd, which this host was not booted with."]
     addresses = host.observed["addresses"].values()
     if host.clients and not any(it["ip"] == host.address and it["local"] for it in addresses):
         return [
-            f"{role} cannot listen on {host.address}, which is not an address of this host. "
+            f"{what} cannot listen on {host.address}, which is not an address of this host. "
             "Set lab_address to the one that its clients reach."
         ]
     unknown = [name for name, address in host.clients.items() if not _is_ip(address)]
     if unknown:
-        return [f"{role} admits clients by address, and that of {unknown[0]} is unknown here. Set its lab_address."]
+        return [f"{what} admits clients by address, and that of {unknown[0]} is unknown here. Set its lab_address."]
+    return []
+
+
+def obstacles(role: str, host: Host, seen: ServiceSection, ports: Iterable[int]) -> list[str]:
+    """Why the role cannot listen on these ports of the lab's address."""
     taken = {it["port"] for it in seen["listeners"] if not it["ours"] and it["ip"] in (host.address, "0.0.0.0", "::")}
-    return [
+    return unreachable(role, host, seen["access"]) or [
         f"{role} needs port {port}, on which another program listens. Choose other ports with {role}_first_port."
         for port in sorted(taken & set(ports))
     ]
@@ -107,25 +112,18 @@ def unit_path(name: str) -> str:
     return f"{UNIT_DIR}/{name}.service"
 
 
-def show_change(plan: Plan, host: Host, path: str, current: str | None, content: str | None) -> bool:
-    """`Plan.want_file` for a file that the role's own reader read."""
-    return plan.want_file(replace(host, observed={"files": {path: current}}), path, content)
-
-
-def instance_differs(
-    plan: Plan, host: Host, seen: Mapping[str, Any], name: str, unit: str, config_path: str, config: str
-) -> bool:
+def instance_differs(plan: Plan[Any], seen: InstanceState, name: str, unit: str, config_path: str, config: str) -> bool:
     """Tell whether an instance has to be set up and started, judging its files and the copy that it runs from."""
     changes = [
-        show_change(plan, host, config_path, seen["config"], config),
-        show_change(plan, host, unit_path(name), seen["unit"], unit),
+        plan.replace_file(config_path, seen["config"], config),
+        plan.replace_file(unit_path(name), seen["unit"], unit),
     ]
     return any(changes) or seen["loaded"] != config or not seen["enabled"]
 
 
-def listening(role: str, host: Host, ports: Iterable[int]) -> Setting:
+def listening(host: Host, seen: ServiceSection, ports: Iterable[int]) -> Setting:
     """The ports that the service holds on the lab's address. One that it holds elsewhere shows with its address."""
-    held = {(it["ip"], it["port"]) for it in host.observed[role]["listeners"] if it["ours"]}
+    held = {(it["ip"], it["port"]) for it in seen["listeners"] if it["ours"]}
     observed = sorted(str(port) if ip == host.address else endpoint(ip, port) for ip, port in held)
     return Setting.compared("ports", sorted(map(str, ports)), observed or None)
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..core.errors import LabError
-from ..results.model import Record, Run, Workload, mapping, mappings, sequence
+from ..results.model import Record, StoredRun, WorkloadKey, mapping, mappings, sequence
 from ..results.sample import identity
-from .points import Point, points_of, value_order
+from .points import MeasuredPoint, points_of, value_order
 from .verdicts import Comparison, judge
 
 _UNTUNED = ("stock", "default")
@@ -23,8 +23,8 @@ class System:
 
     label: str
     host: str
-    run: Run
-    points: dict[Workload, Point] = field(default_factory=dict)
+    run: StoredRun
+    points: dict[WorkloadKey, MeasuredPoint] = field(default_factory=dict)
 
     @property
     def record(self) -> Record:
@@ -35,7 +35,7 @@ class Missing(NamedTuple):
     """A point that only one side measured. `side` is the one that lacks it: baseline or candidate."""
 
     side: str
-    workload: Workload
+    workload: WorkloadKey
 
 
 @dataclass
@@ -45,12 +45,12 @@ class Contest:
     kind: str
     baseline: System
     candidate: System
-    pairs: list[tuple[Point, Point]]
+    pairs: list[tuple[MeasuredPoint, MeasuredPoint]]
     missing: list[Missing]
     comparisons: list[Comparison] = field(default_factory=list)
 
 
-def systems_of(run: Run) -> list[System]:
+def systems_of(run: StoredRun) -> list[System]:
     """The run's measured hosts, in the inventory's order where run.json gives it."""
     systems: dict[str, System] = {}
     for point in points_of(run):
@@ -116,12 +116,12 @@ def between_variants(systems: list[System], baseline_variant: Record) -> list[Co
     return contests
 
 
-def _rivals(system: System, chosen: Record) -> Iterator[list[Workload]]:
+def _rivals(system: System, chosen: Record) -> Iterator[list[WorkloadKey]]:
     """For each set of parameters, its workload under every variant that the case has of the same variables.
 
     The baseline comes first. Some of the workloads may not have been measured.
     """
-    cases: dict[tuple[str, str], dict[str, list[Workload]]] = defaultdict(lambda: defaultdict(list))
+    cases: dict[tuple[str, str], dict[str, list[WorkloadKey]]] = defaultdict(lambda: defaultdict(list))
     for workload in system.points:
         cases[workload.key[:2]][workload.key[2]].append(workload)
     for (suite, case), groups in cases.items():
@@ -131,7 +131,7 @@ def _rivals(system: System, chosen: Record) -> Iterator[list[Workload]]:
         for params_key, group in groups.items():
             varied = {frozenset(workload.variant) for workload in group}
             yield [
-                Workload((suite, case, params_key, key), suite, case, group[0].params, variants[key])
+                WorkloadKey((suite, case, params_key, key), suite, case, group[0].params, variants[key])
                 for key in ranked
                 if frozenset(variants[key]) in varied
             ]
@@ -142,7 +142,7 @@ def includes(settings: Record, wanted: Record) -> bool:
     return all(name in settings and identity(settings[name]) == identity(value) for name, value in wanted.items())
 
 
-def _planned_values(run: Run, suite: str, case: str) -> dict[str, list[str]]:
+def _planned_values(run: StoredRun, suite: str, case: str) -> dict[str, list[str]]:
     """The values of each varied variable, in the order that the plan gives them."""
     planned: dict[str, list[str]] = defaultdict(list)
     for entry in mappings(run.info.get("plan")):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ..results.model import Metric, Record, Run, Sample, Workload
+from ..results.model import Record, Sample, StoredMetric, StoredRun, WorkloadKey
 from ..results.sample import canonical, identity
 from .robust import Estimate, estimate
 
@@ -17,11 +17,11 @@ _SIZE = re.compile(r"(\d+(?:\.\d+)?) ?([kmgt]?)(?:i?b)?", re.IGNORECASE)
 
 
 @dataclass(eq=False)
-class Point:
+class MeasuredPoint:
     """Every repeat of one workload on one host."""
 
     host: str
-    workload: Workload
+    workload: WorkloadKey
     samples: list[Sample]
 
     @cached_property
@@ -41,7 +41,7 @@ class Point:
         return next((sample.primary for sample in self.usable or self.samples if sample.primary), "")
 
     @cached_property
-    def metrics(self) -> dict[str, Metric]:
+    def metrics(self) -> dict[str, StoredMetric]:
         """A specimen of each metric, for its unit and direction."""
         return {name: metric for sample in self.usable for name, metric in sample.metrics.items()}
 
@@ -113,16 +113,16 @@ def unlike_work(one: Record, other: Record) -> str:
     )
 
 
-def points_of(run: Run) -> list[Point]:
+def points_of(run: StoredRun) -> list[MeasuredPoint]:
     """The run's points in reading order, which the shuffled order of its samples does not affect."""
-    grouped: dict[tuple[str, Workload], list[Sample]] = defaultdict(list)
+    grouped: dict[tuple[str, WorkloadKey], list[Sample]] = defaultdict(list)
     for sample in run.samples:
         grouped[sample.host, sample.workload].append(sample)
-    points = [Point(host, workload, samples) for (host, workload), samples in grouped.items()]
+    points = [MeasuredPoint(host, workload, samples) for (host, workload), samples in grouped.items()]
     return sorted(points, key=lambda point: (workload_order(point.workload), value_order(point.host)))
 
 
-def workload_order(workload: Workload) -> tuple[Any, ...]:
+def workload_order(workload: WorkloadKey) -> tuple[Any, ...]:
     return workload.suite, workload.case, settings_order(workload.params), settings_order(workload.variant)
 
 

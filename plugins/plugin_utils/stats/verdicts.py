@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .points import Point, unlike_work
+from .points import MeasuredPoint, unlike_work
 from .robust import ALPHA, MIN_REPEATS, Interval, Trimmed, projected, ratio_interval, trimmed_logs
 
 VERDICTS = ("better", "worse", "equivalent", "inconclusive")
@@ -15,8 +15,8 @@ _REPEATS_TO_SUGGEST = (6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75, 100)
 class Comparison(NamedTuple):
     """`ratio` is candidate / baseline. `interval` is None when the two could not be tested."""
 
-    baseline: Point
-    candidate: Point
+    baseline: MeasuredPoint
+    candidate: MeasuredPoint
     ratio: float | None
     interval: Interval | None
     verdict: str
@@ -34,7 +34,7 @@ class Comparison(NamedTuple):
         return self.interval[0] >= 1 - margin if self.higher_is_better else self.interval[1] <= 1 + margin
 
 
-def judge(pairs: Sequence[tuple[Point, Point]], margin: float) -> list[Comparison]:
+def judge(pairs: Sequence[tuple[MeasuredPoint, MeasuredPoint]], margin: float) -> list[Comparison]:
     """Compare each (baseline, candidate). The intervals are widened (Bonferroni) to hold all at once at 95%."""
     refusals = [_refusal(*pair) for pair in pairs]
     alpha = ALPHA / max(1, refusals.count(None))
@@ -50,7 +50,7 @@ def _position(interval: Interval, margin: float) -> str | None:
     return "within" if low >= 1 - margin and high <= 1 + margin else None
 
 
-def _test(baseline: Point, candidate: Point, alpha: float, margin: float) -> Comparison:
+def _test(baseline: MeasuredPoint, candidate: MeasuredPoint, alpha: float, margin: float) -> Comparison:
     sides = trimmed_logs(baseline.values), trimmed_logs(candidate.values)
     interval = ratio_interval(*sides, alpha)
     position, named = _position(interval, margin), f"the {margin * 100:g}% margin"
@@ -77,13 +77,13 @@ def _repeats_needed(sides: tuple[Trimmed, Trimmed], have: int, alpha: float, mar
     return None
 
 
-def _ratio(baseline: Point, candidate: Point) -> float | None:
+def _ratio(baseline: MeasuredPoint, candidate: MeasuredPoint) -> float | None:
     if baseline.result and candidate.result and baseline.result.centre > 0 and candidate.result.centre >= 0:
         return candidate.result.centre / baseline.result.centre
     return None
 
 
-def _refusal(baseline: Point, candidate: Point) -> Comparison | None:
+def _refusal(baseline: MeasuredPoint, candidate: MeasuredPoint) -> Comparison | None:
     """The inconclusive comparison of two points that must not be tested, or None if they may be."""
     if unlike := _unlike_measure(baseline, candidate):
         return Comparison(baseline, candidate, None, None, "inconclusive", f"unlike work: {unlike}")
@@ -104,7 +104,7 @@ def _refusal(baseline: Point, candidate: Point) -> Comparison | None:
     return None
 
 
-def _unlike_measure(baseline: Point, candidate: Point) -> str:
+def _unlike_measure(baseline: MeasuredPoint, candidate: MeasuredPoint) -> str:
     if not baseline.result or not candidate.result:
         return ""
     ours, theirs = (

@@ -6,7 +6,7 @@ import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from ...module_utils.storage import geometry, judge
+from ...module_utils.storage import geometry, safety
 from ...module_utils.storage.model import Device, Tree
 from ..core.display import counted, size_text, table
 from ..core.errors import LabError
@@ -34,10 +34,10 @@ class Stock:
     freed: dict[str, str] = field(default_factory=dict)
 
     def token(self, drive: Device) -> str:
-        return token(drive.drive.identity, judge.fingerprint(self.tree, drive))
+        return token(drive.drive.identity, safety.fingerprint(self.tree, drive))
 
     def is_foreign(self, drive: Device) -> bool:
-        return drive.name not in self.freed and not judge.is_blank(self.tree, drive)
+        return drive.name not in self.freed and not safety.is_blank(self.tree, drive)
 
     def obstacle(self, drive: Device) -> str | None:
         """Why no pool can have this drive, token or not."""
@@ -45,11 +45,11 @@ class Stock:
             return f'it belongs to pool "{self.owners[drive.name]}"'
         if drive.name in self.freed:
             return None
-        if reason := judge.protection(self.tree, drive):
+        if reason := safety.protection(self.tree, drive):
             return f"it {reason}"
-        for other in judge.entangled(self.tree, [drive]):
-            ours = judge.mark_of(self.tree, other) and (other.name in self.owners or other.name in self.freed)
-            if reason := "is part of a declared pool" if ours else judge.protection(self.tree, other):
+        for other in safety.entangled(self.tree, [drive]):
+            ours = safety.mark_of(self.tree, other) and (other.name in self.owners or other.name in self.freed)
+            if reason := "is part of a declared pool" if ours else safety.protection(self.tree, other):
                 return f"it shares an array or volume with {other.title}, which {reason}"
         return None
 
@@ -101,7 +101,7 @@ class Stock:
             reason = spec.selector.mismatch(drive.drive, drive.size) or self.obstacle(drive)
             if reason:
                 return f"no: {reason}"
-            return f"with a token: it holds {judge.holdings(self.tree, drive)}" if self.is_foreign(drive) else "yes"
+            return f"with a token: it holds {safety.holdings(self.tree, drive)}" if self.is_foreign(drive) else "yes"
 
         rows = [
             (it.name, it.drive.identity, it.drive.transport, it.drive.model, size_text(it.size), verdict(it))
@@ -111,14 +111,14 @@ class Stock:
 
     def to_wipe(self, chosen: Sequence[Device]) -> list[Device]:
         """The foreign ones among the chosen drives, with all that an active array or volume ties to them."""
-        return judge.entangled(self.tree, [drive for drive in chosen if self.is_foreign(drive)])
+        return safety.entangled(self.tree, [drive for drive in chosen if self.is_foreign(drive)])
 
     def refusals(self, doomed: Sequence[Device]) -> list[str]:
         barred = [drive for drive in doomed if self.token(drive) not in self.tokens]
         if not barred:
             return []
         lines = [
-            f"{drive.title} holds {judge.holdings(self.tree, drive)}."
+            f"{drive.title} holds {safety.holdings(self.tree, drive)}."
             + ("" if drive.name in self.owners else " It shares an active array or volume with a chosen drive.")
             + stale_note(drive.drive.identity, self.tokens)
             for drive in barred

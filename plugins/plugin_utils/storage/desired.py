@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...module_utils.storage.judge import built_pools
+from ...module_utils.storage.safety import built_pools
+from ...module_utils.storage.section import StorageRequest, StorageWork
 from ..core import forms, roledata
 from ..core.host import Host, Pool
 from ..core.plan import Desired, Lab, Plan, Request
+from ..core.services import declared_services
 from ..core.spelling import advice
 from ..core.variables import Variables
 from .choose import TOKEN_DIGITS
 from .directory import directory_exists, plan_directory, undo_directory
 from .pools import PoolPlanner
 from .removal import plan_forgetting, plan_removal
-from .seen import Seen, add_step
+from .seen import StorageState, add_step
 from .spec import PoolSpec, name_form, read_pools
 
 IN_A_CONTAINER = "this host is a container, which has no drives of its own. Use layout: directory."
@@ -33,6 +35,7 @@ class Storage(Desired):
     tokens: tuple[str, ...]
     confirmed: tuple[str, ...]
     wait_for_sync: bool
+    folders: list[str]
 
     @classmethod
     def resolve(cls, variables: Variables, lab: Lab) -> Storage:
@@ -42,6 +45,7 @@ class Storage(Desired):
             variables.get("storage_wipe", forms.listing(token_form), ()),
             variables.get("storage_confirm", forms.listing(name_form), ()),
             variables.need("storage_wait_for_sync", forms.boolean),
+            [*declared_services(), *sorted(lab.suite_folders)],
         )
 
     def layouts(self) -> dict[str, str]:
@@ -55,11 +59,12 @@ class Storage(Desired):
     def request(self) -> Request:
         if not self.pools and not self.confirmed:
             return Request()
-        section = {
+        section: StorageRequest = {
             "drives": bool(self.on_drives or self.confirmed),
             "paths": [path for pool in self.pools for path in pool.selector.paths],
             "directories": [mount.target for pool in self.pools for mount in pool.mounts],
             "look_inside": [*self.confirmed, *(pool.name for pool in self.pools if pool.disposable)],
+            "folders": self.folders,
         }
         return Request(commands=self._commands(), sections={"storage": section})
 
@@ -69,11 +74,11 @@ class Storage(Desired):
         needed.update((f"mkfs.{volume.filesystem}", True) for shape in shapes for volume in shape.volumes)
         return [command for command in needed if needed[command]]
 
-    def plan(self, host: Host) -> Plan:
-        plan = Plan()
+    def plan(self, host: Host) -> Plan[StorageWork]:
+        plan = Plan[StorageWork]()
         if not self.pools:
             return plan
-        seen = Seen.from_data(host.observed["storage"])
+        seen = StorageState.from_data(host.observed["storage"], self.folders)
         for spec in self.pools:
             if spec.layout == "directory":
                 plan_directory(plan, spec, seen, self.lab)
@@ -89,12 +94,15 @@ class Storage(Desired):
         plan.pools = {spec.name: plan.pools[spec.name] for spec in self.pools}
         return _unless_refused(plan)
 
-    def undo(self, host: Host) -> Plan:
+    def undo(self, host: Host) -> Plan[StorageWork]:
         """Remove the declared pools, and those no longer declared that `storage_confirm` names."""
-        plan = Plan()
+        plan = Plan[StorageWork]()
         if not self.pools and not self.confirmed:
             return plan
-        seen, specs = Seen.from_data(host.observed["storage"]), {pool.name: pool for pool in self.pools}
+        seen, specs = (
+            StorageState.from_data(host.observed["storage"], self.folders),
+            {pool.name: pool for pool in self.pools},
+        )
         existing = [name for name in dict.fromkeys([*specs, *self.confirmed]) if self._undo(plan, name, seen)]
         unconfirmed = [name for name in existing if name not in self.confirmed]
         if unconfirmed:
@@ -105,10 +113,10 @@ class Storage(Desired):
         _finish(plan, seen)
         return _unless_refused(plan)
 
-    def _undo(self, plan: Plan, name: str, seen: Seen) -> bool:
+    def _undo(self, plan: Plan[StorageWork], name: str, seen: StorageState) -> bool:
         before, spec = len(plan.actions), next((pool for pool in self.pools if pool.name == name), None)
         if spec and spec.layout == "directory" and directory_exists(spec, seen, self.lab):
-            undo_directory(plan, spec, self.lab)
+            undo_directory(plan, spec, seen, self.lab)
         found = built_pools(seen.tree, self.lab, name)
         for built in found:
             plan_removal(plan, built, seen, self.tokens, [mount.target for mount in spec.mounts] if spec else [])
@@ -121,12 +129,12 @@ class Storage(Desired):
         return len(plan.actions) > before
 
 
-def _finish(plan: Plan, seen: Seen) -> None:
+def _finish(plan: Plan[StorageWork], seen: StorageState) -> None:
     if seen.initramfs_stale:
-        add_step(plan, "initramfs", ["rebuild the initramfs with the present mdadm.conf"])
+        add_step(plan, ["rebuild the initramfs with the present mdadm.conf"], {"do": "initramfs"})
 
 
-def _unless_refused(plan: Plan) -> Plan:
+def _unless_refused(plan: Plan[StorageWork]) -> Plan[StorageWork]:
     """A refused plan carries nothing that could be run."""
     if plan.refusals:
         plan.actions, plan.apply, plan.packages = [], {}, []

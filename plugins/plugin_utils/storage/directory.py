@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from ...module_utils.storage.files import HOME
+from ...module_utils.storage.section import MakeDirectoryStep, RemoveDirectoryStep, StorageWork
 from ..core.host import Pool
 from ..core.plan import Plan, Setting
-from .seen import Seen, add_step, device_details, pool_drives, queues
+from .seen import StorageState, add_step, device_details, pool_drives, queues
 from .spec import PoolSpec
 
 
-def plan_directory(plan: Plan, spec: PoolSpec, seen: Seen, lab: str) -> None:
+def plan_directory(plan: Plan[StorageWork], spec: PoolSpec, seen: StorageState, lab: str) -> None:
     path = spec.mounts[0].target
     found = seen.directories[path]
     problem = _obstacle(spec, seen, lab)
@@ -17,7 +18,8 @@ def plan_directory(plan: Plan, spec: PoolSpec, seen: Seen, lab: str) -> None:
         plan.refusals.append(f'Pool "{spec.name}": {problem}')
     elif not found["mark"]:
         problem = f"{path} is not set up yet. Run provision."
-        add_step(plan, "make_directory", [f"set up {path} as pool {spec.name}"], path=path, lab=lab, pool=spec.name)
+        step = MakeDirectoryStep(do="make_directory", path=path, lab=lab, pool=spec.name)
+        add_step(plan, [f"set up {path} as pool {spec.name}"], step)
     mount = found["mount"] or {}
     device = seen.tree.numbered(mount.get("number"))
     plan.settings += [
@@ -39,7 +41,7 @@ def plan_directory(plan: Plan, spec: PoolSpec, seen: Seen, lab: str) -> None:
     )
 
 
-def _obstacle(spec: PoolSpec, seen: Seen, lab: str) -> str | None:
+def _obstacle(spec: PoolSpec, seen: StorageState, lab: str) -> str | None:
     path = spec.mounts[0].target
     found = seen.directories[path]
     if seen.lines_of(lab, spec.name):
@@ -60,13 +62,12 @@ def _obstacle(spec: PoolSpec, seen: Seen, lab: str) -> str | None:
     return None
 
 
-def directory_exists(spec: PoolSpec, seen: Seen, lab: str) -> bool:
+def directory_exists(spec: PoolSpec, seen: StorageState, lab: str) -> bool:
     mark = seen.directories[spec.mounts[0].target]["mark"]
-    return bool(mark) and mark["lab"] == lab
+    return mark is not None and mark["lab"] == lab
 
 
-def undo_directory(plan: Plan, spec: PoolSpec, lab: str) -> None:
+def undo_directory(plan: Plan[StorageWork], spec: PoolSpec, seen: StorageState, lab: str) -> None:
     path = spec.mounts[0].target
-    add_step(
-        plan, "remove_directory", [f"remove {path}/{HOME} of pool {spec.name}"], path=path, lab=lab, pool=spec.name
-    )
+    step = RemoveDirectoryStep(do="remove_directory", path=path, lab=lab, pool=spec.name, folders=seen.folders)
+    add_step(plan, [f"remove {path}/{HOME} of pool {spec.name}"], step)

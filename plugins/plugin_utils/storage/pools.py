@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from ...module_utils.storage import geometry, judge, raw
-from ...module_utils.storage.judge import Built
+from ...module_utils.storage import geometry, raw, safety
 from ...module_utils.storage.mark import READY, Shape
 from ...module_utils.storage.model import Device
+from ...module_utils.storage.safety import Built
+from ...module_utils.storage.section import CreateStep, NewMember, StorageWork
 from ..core.display import size_text
 from ..core.errors import LabError
 from ..core.plan import Plan
 from . import record
 from .choose import Stock, allocation_order, check_fit
 from .removal import plan_removal
-from .seen import Seen, add_step
+from .seen import StorageState, add_step
 from .spec import PoolSpec
 from .upkeep import live_mount, mount_point_obstacle, mount_step, plan_upkeep
 
@@ -24,8 +25,8 @@ NOT_BUILT = "it is not built yet. Run provision."
 
 @dataclass
 class PoolPlanner:
-    plan: Plan
-    seen: Seen
+    plan: Plan[StorageWork]
+    seen: StorageState
     lab: str
     tokens: Collection[str]
     wait_for_sync: bool
@@ -45,10 +46,9 @@ class PoolPlanner:
         self.plan.refusals += stock.refusals(doomed)
         if doomed:
             tree = self.seen.tree
-            actions = [f"erase {drive.title}, which holds {judge.holdings(tree, drive)}" for drive in doomed]
-            add_step(
-                self.plan, "wipe", actions, drives={it.drive.identity: judge.fingerprint(tree, it) for it in doomed}
-            )
+            actions = [f"erase {drive.title}, which holds {safety.holdings(tree, drive)}" for drive in doomed]
+            fingerprints = {it.drive.identity: safety.fingerprint(tree, it) for it in doomed}
+            add_step(self.plan, actions, {"do": "wipe", "drives": fingerprints})
         for spec in new:
             self._report(spec, None, chosen.get(spec.name, []), NOT_BUILT)
             if spec.name in chosen:
@@ -56,7 +56,7 @@ class PoolPlanner:
 
     def _needs_building(self, spec: PoolSpec, stock: Stock) -> bool:
         """Plan whatever exists of the pool. A finished pool that is not whole is never rebuilt."""
-        found = judge.built_pools(self.seen.tree, self.lab, spec.name)
+        found = safety.built_pools(self.seen.tree, self.lab, spec.name)
         finished = [built for built in found if built.state == READY]
         lines = {entry.id for entry in self.seen.lines_of(self.lab, spec.name)}
         # What is left of an earlier pool of this name counts as foreign, like any other data.
@@ -134,13 +134,14 @@ class PoolPlanner:
         actions += [
             f"make {it.filesystem} for {spec.label(it.volume)} and mount it on {it.target}" for it in spec.mounts
         ]
-        members = [
+        members: list[NewMember] = [
             {"identity": drive.drive.identity, "size": drive.size, "partition_bytes": size}
             for drive, size in zip(drives, partitions)
         ]
         shape = {**asdict(spec.shape), "volumes": [asdict(volume) for volume in spec.shape.volumes]}
         mounts = [mount_step(wanted) for wanted in spec.mounts]
-        add_step(self.plan, "create", actions, lab=self.lab, pool=spec.name, shape=shape, drives=members, mounts=mounts)
+        step = CreateStep(do="create", lab=self.lab, pool=spec.name, shape=shape, drives=members, mounts=mounts)
+        add_step(self.plan, actions, step)
         if spec.shape.bitmap and self.wait_for_sync:  # the levels that can have a bitmap are those that synchronise
             self._wait(spec)
 

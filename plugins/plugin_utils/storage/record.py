@@ -7,24 +7,24 @@ from dataclasses import replace
 from typing import Any
 
 from ...module_utils.storage import geometry, raw
-from ...module_utils.storage.judge import Built
-from ...module_utils.storage.model import Device
+from ...module_utils.storage.model import Device, DeviceDetails
+from ...module_utils.storage.safety import Built
 from ..core.display import duration_text
 from ..core.host import Pool
 from ..core.plan import Setting
 from . import options
-from .seen import Seen, device_details, pool_drives, queues
+from .seen import StorageState, device_details, pool_drives, queues
 from .spec import MountSpec, PoolSpec
 from .upkeep import fstab_entry, live_mount
 
 
-def sync_text(array: Mapping[str, Any]) -> str:
+def sync_text(array: DeviceDetails) -> str:
     left = f", about {duration_text(array['sync_seconds'])} left" if array["sync_seconds"] is not None else ""
     return f"{array['sync']} at {array['sync_share']:.0%}{left}"
 
 
 def pool_settings(
-    spec: PoolSpec, built: Built | None, seen: Seen, drives: int, problem: str | None, stuck: Mapping[str, str]
+    spec: PoolSpec, built: Built | None, seen: StorageState, drives: int, problem: str | None, stuck: Mapping[str, str]
 ) -> list[Setting]:
     shape, live = spec.shape, _live_shape(built) if built else {}
     state = Setting.compared(f"{spec.name}.state", "whole", "whole" if not problem else built and "not usable")
@@ -53,11 +53,13 @@ def _live_shape(built: Built) -> dict[str, Any]:
     shape = built.mark.shape
     live = {"layout": shape.layout, "drives": len(built.drives), "partition_size": shape.partition_size}
     if shape.array:
-        array = built.array.details if built.array and built.array.size else {}
+        array: DeviceDetails = built.array.details if built.array and built.array.size else {}
         return {
             **live,
             "layout": array.get("level"),
-            **{it: array.get(it) for it in ("drives", "chunk_size", "bitmap")},
+            "drives": array.get("drives"),
+            "chunk_size": array.get("chunk_size"),
+            "bitmap": array.get("bitmap"),
         }
     if shape.layout.startswith("lvm_"):
         tables = [device.details for device in built.volumes.values()]
@@ -69,7 +71,7 @@ def _live_shape(built: Built) -> dict[str, Any]:
 
 
 def _volume_settings(
-    spec: PoolSpec, wanted: MountSpec, built: Built | None, seen: Seen, drives: int, stuck: str | None
+    spec: PoolSpec, wanted: MountSpec, built: Built | None, seen: StorageState, drives: int, stuck: str | None
 ) -> list[Setting]:
     label, live = spec.label(wanted.volume), live_mount(built, wanted)
     device = built.volume(wanted.volume) if built else None
@@ -90,7 +92,7 @@ def _volume_settings(
 
 
 def describe_pool(
-    spec: PoolSpec, built: Built | None, seen: Seen, drives: Sequence[Device], problem: str | None, lab: str
+    spec: PoolSpec, built: Built | None, seen: StorageState, drives: Sequence[Device], problem: str | None, lab: str
 ) -> Pool:
     """`size` and `free` are those of the default volume, which `volumes` gives for each."""
     spaces: dict[str, dict[str, int | None]] = {}
@@ -99,7 +101,8 @@ def describe_pool(
     estimates = geometry.volume_sizes(spec.shape, len(drives), whole) if whole else {}
     for wanted in spec.mounts:
         found, estimate = seen.directories[wanted.target], estimates.get(wanted.volume)
-        spaces[wanted.volume] = {key: found[key] if live_mount(built, wanted) else estimate for key in ("size", "free")}
+        size, free = (found["size"], found["free"]) if live_mount(built, wanted) else (estimate, estimate)
+        spaces[wanted.volume] = {"size": size, "free": free}
     details: dict[str, Any] = {
         "lab": lab,
         "id": built and built.mark.id,

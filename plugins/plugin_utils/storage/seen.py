@@ -2,36 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import cast
 
-from ...module_utils.storage.config import Entry
+from ...module_utils.storage.config import FstabEntry
 from ...module_utils.storage.model import Device, Tree
+from ...module_utils.storage.section import (
+    BusyProcess,
+    DirectoryState,
+    StorageFailure,
+    StorageSection,
+    StorageStep,
+    StorageWork,
+    Strangers,
+)
 from ..core.errors import LabError
 from ..core.host import Drive
 from ..core.plan import Plan
 
 
 @dataclass(frozen=True)
-class Seen:
+class StorageState:
     tree: Tree
-    fstab: list[Entry]
+    fstab: list[FstabEntry]
     mounted: list[str]
-    directories: Mapping[str, Mapping[str, Any]]
-    busy: Mapping[str, list[Mapping[str, Any]]] = field(default_factory=dict)  # processes, by mount point
-    strangers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # other people's files, by device name
-    arrays: list[str] = field(default_factory=list)  # the UUIDs in mdadm.conf
-    initramfs_stale: bool = False
+    directories: Mapping[str, DirectoryState]
+    busy: Mapping[str, list[BusyProcess]]
+    strangers: Mapping[str, Strangers]
+    arrays: list[str]
+    initramfs_stale: bool
+    folders: list[str]  # those on a pool that hold the collection's own files
 
     @classmethod
-    def from_data(cls, data: Mapping[str, Any]) -> Seen:
+    def from_data(cls, data: StorageSection | StorageFailure, folders: Sequence[str] = ()) -> StorageState:
         if "error" in data:
-            raise LabError(data["error"])
-        rest = {key: value for key, value in data.items() if key not in ("devices", "fstab")}
-        return cls(Tree.from_data(data["devices"]), [Entry(**entry) for entry in data["fstab"]], **rest)
+            raise LabError(cast(StorageFailure, data)["error"])
+        tree, fstab = Tree.from_data(data["devices"]), [FstabEntry(**entry) for entry in data["fstab"]]
+        found = data["mounted"], data["directories"], data["busy"], data["strangers"], data["arrays"]
+        return cls(tree, fstab, *found, data["initramfs_stale"], list(folders))
 
-    def lines_of(self, lab: str, pool: str) -> list[Entry]:
+    def lines_of(self, lab: str, pool: str) -> list[FstabEntry]:
         return [entry for entry in self.fstab if (entry.lab, entry.pool) == (lab, pool)]
 
     def why_busy(self, target: str) -> str | None:
@@ -42,10 +53,10 @@ class Seen:
         return next((f"{inner} is mounted inside it" for inner in self.mounted if inner.startswith(f"{target}/")), None)
 
 
-def add_step(plan: Plan, do: str, actions: Iterable[str], **arguments: Any) -> None:
+def add_step(plan: Plan[StorageWork], actions: Iterable[str], step: StorageStep) -> None:
     """Plan one step of the storage_apply module."""
     plan.actions += actions
-    plan.apply.setdefault("steps", []).append({"do": do, **arguments})
+    plan.apply.setdefault("steps", []).append(step)
 
 
 def pool_drives(drives: Iterable[Device]) -> tuple[Drive, ...]:

@@ -19,7 +19,7 @@ KEYS = (
 
 
 @dataclass(frozen=True)
-class Selector:
+class DriveSelector:
     """`names_all` tells that every drive in `serials` or `paths` is wanted, rather than `count` of them."""
 
     transport: tuple[str, ...] = ()
@@ -35,7 +35,7 @@ class Selector:
     names_all: bool = False
 
     @classmethod
-    def read(cls, pool: Fields) -> Selector:
+    def read(cls, pool: Fields) -> DriveSelector:
         fields = pool.child("drives", KEYS)
         serials = fields.get("serials", forms.listing(forms.exact_text), ())
         paths = fields.get("paths", forms.listing(forms.matching(r"/dev/\S+", "a path under /dev")), ())

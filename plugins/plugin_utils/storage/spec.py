@@ -13,7 +13,7 @@ from ..core import forms
 from ..core.errors import LabError, each
 from ..core.fields import Fields
 from . import options
-from .selector import Selector
+from .selector import DriveSelector
 
 FEWEST_DRIVES = {
     "single": 1,
@@ -51,7 +51,7 @@ class MountSpec:
 class PoolSpec:
     name: str
     shape: Shape
-    selector: Selector
+    selector: DriveSelector
     mounts: tuple[MountSpec, ...]
     disposable: bool = False
 
@@ -84,10 +84,12 @@ def _read_pool(fields: Fields) -> PoolSpec:
     disposable = fields.get("disposable", forms.boolean, False)
     if layout == "directory":
         _forbid(fields, (*DRIVE_KEYS, "filesystem", "mount_options"), "a directory pool uses the filesystem as it is")
-        return PoolSpec(name, Shape(layout), Selector(), (MountSpec(name, fields.need("mount", _path)),), disposable)
+        return PoolSpec(
+            name, Shape(layout), DriveSelector(), (MountSpec(name, fields.need("mount", _path)),), disposable
+        )
     if layout == "raw" and not disposable:  # a disposable pool keeps these for the layouts that a benchmark tries
         _forbid(fields, (*FILESYSTEM_KEYS, "volumes"), "a raw pool has no filesystem")
-    selector = Selector.read(fields)
+    selector = DriveSelector.read(fields)
     if selector.count is not None and selector.count < FEWEST_DRIVES[layout]:
         raise fields.error(
             "drives",

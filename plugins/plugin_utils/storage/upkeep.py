@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from ...module_utils.storage.config import Entry, plain_uuid
-from ...module_utils.storage.judge import Built
+from ...module_utils.storage.config import FstabEntry, plain_uuid
 from ...module_utils.storage.model import Mount
+from ...module_utils.storage.safety import Built
+from ...module_utils.storage.section import AttachStep, MountJob, StorageWork
 from ..core.plan import Plan
 from . import options
-from .seen import Seen, add_step
+from .seen import StorageState, add_step
 from .spec import MountSpec, PoolSpec
 
 
@@ -18,12 +17,12 @@ def live_mount(built: Built | None, wanted: MountSpec) -> Mount | None:
     return next((it for it in device.mounts if (it.target, it.root) == (wanted.target, "/")), None) if device else None
 
 
-def fstab_entry(built: Built, wanted: MountSpec, seen: Seen) -> Entry | None:
+def fstab_entry(built: Built, wanted: MountSpec, seen: StorageState) -> FstabEntry | None:
     source = f"UUID={built.mark.filesystem_uuid(wanted.volume)}"
     return next((entry for entry in seen.fstab if entry.id and entry.source == source), None)
 
 
-def mount_step(wanted: MountSpec, unmount: list[str] | None = None, remount: bool = False) -> dict[str, Any]:
+def mount_step(wanted: MountSpec, unmount: list[str] | None = None, remount: bool = False) -> MountJob:
     return {
         "volume": wanted.volume,
         "target": wanted.target,
@@ -33,7 +32,9 @@ def mount_step(wanted: MountSpec, unmount: list[str] | None = None, remount: boo
     }
 
 
-def mount_point_obstacle(spec: PoolSpec, wanted: MountSpec, seen: Seen, lab: str, vacated: bool = False) -> str | None:
+def mount_point_obstacle(
+    spec: PoolSpec, wanted: MountSpec, seen: StorageState, lab: str, vacated: bool = False
+) -> str | None:
     """Why nothing may be mounted here. With `vacated`, the pool's own present mount goes first."""
     target, found = wanted.target, seen.directories[wanted.target]
     others = [it for it in seen.fstab if it.target == target and (it.lab, it.pool) != (lab, spec.name)]
@@ -56,7 +57,7 @@ def mount_point_obstacle(spec: PoolSpec, wanted: MountSpec, seen: Seen, lab: str
     return None
 
 
-def plan_upkeep(plan: Plan, spec: PoolSpec, built: Built, seen: Seen) -> dict[str, str]:
+def plan_upkeep(plan: Plan[StorageWork], spec: PoolSpec, built: Built, seen: StorageState) -> dict[str, str]:
     """Give, by volume, why a needed unmount cannot be had."""
     mark, actions, mounts, stuck = built.mark, [], [], {}
     if mark.shape.array and not (built.array and built.array.size):
@@ -88,5 +89,6 @@ def plan_upkeep(plan: Plan, spec: PoolSpec, built: Built, seen: Seen) -> dict[st
             mounts.append(mount_step(wanted))
     if actions:
         drives = [drive.drive.identity for drive in built.drives]
-        add_step(plan, "attach", actions, lab=mark.lab, pool=spec.name, id=mark.id, drives=drives, mounts=mounts)
+        step = AttachStep(do="attach", lab=mark.lab, pool=spec.name, id=mark.id, drives=drives, mounts=mounts)
+        add_step(plan, actions, step)
     return stuck

@@ -1,5 +1,6 @@
 ---
 benchmark_plan: []
+benchmark_cases: {}
 benchmark_experiment:
 benchmark_length: full
 benchmark_pool:

@@ -9,11 +9,15 @@ argument_specs:
       benchmark_plan:
         description: >-
           What to measure. Each entry has C(suite) and C(case), and may have C(pool), C(params), C(sweep), C(vary),
-          C(repeats) and C(stage).
+          C(repeats) and C(stage). An entry with C(experiment) includes that experiment, by name or from a file.
         type: raw
         default: []
+      benchmark_cases:
+        description: Cases of your own, by suite and name, each with C(params) and perhaps a C(description).
+        type: raw
+        default: {}
       benchmark_experiment:
-        description: The name of a shipped plan to run in place of C(benchmark_plan).
+        description: An experiment to run, by name or from a file, in place of C(benchmark_plan).
         type: str
       benchmark_length:
         description: The length of an experiment, C(quick) or C(full).

@@ -9,6 +9,12 @@
     loop_var: __benchmark_tool
     label: "{{ __benchmark_tool.name }}"
 
+- name: Open or close the ports of the suites' own servers
+  ansible.builtin.include_role:
+    name: benchlab.poc.lab
+    tasks_from: access
+  when: __lab_plan.apply.access is defined
+
 - name: Close the journal of the variant
   benchlab.poc.lease:
     variant: {}

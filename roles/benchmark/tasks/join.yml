@@ -2,7 +2,7 @@
 - name: Read the hosts back and take their leases
   benchlab.poc.enlist:
     part: join
-    desk: "{{ benchmark_run.desk }}"
+    run_state: "{{ benchmark_run.run_state }}"
   register: __benchmark_joined
 
 - name: Catch up first
@@ -19,5 +19,5 @@
     - name: Read the hosts back again
       benchlab.poc.enlist:
         part: join
-        desk: "{{ benchmark_run.desk }}"
+        run_state: "{{ benchmark_run.run_state }}"
         caught_up: true

@@ -2,6 +2,6 @@
 - name: Measure
   benchlab.poc.sample:
     part: local
-    steps: "{{ __benchmark_leg.steps }}"
-    desk: "{{ benchmark_run.desk }}"
-  when: inventory_hostname in __benchmark_leg.servers
+    steps: "{{ __benchmark_segment.steps }}"
+    run_state: "{{ benchmark_run.run_state }}"
+  when: inventory_hostname in __benchmark_segment.servers

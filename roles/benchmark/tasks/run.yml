@@ -7,38 +7,38 @@
     - name: Fit the plan to the hardware
       benchlab.poc.enlist:
         part: fit
-        desk: "{{ benchmark_run.desk }}"
+        run_state: "{{ benchmark_run.run_state }}"
 
     - name: Open the run folder  # noqa: run-once[task]
       benchlab.poc.run:
         part: open
-        desk: "{{ benchmark_run.desk }}"
+        run_state: "{{ benchmark_run.run_state }}"
       run_once: true
       register: __benchmark_schedule
 
     # Over numbers, because Ansible keeps the order of includes only while every host includes the same.
     - name: Work through the schedule
-      ansible.builtin.include_tasks: "{{ __benchmark_leg.kind }}.yml"
-      loop: "{{ range(__benchmark_schedule.legs | length) | list }}"
+      ansible.builtin.include_tasks: "{{ __benchmark_segment.kind }}.yml"
+      loop: "{{ range(__benchmark_schedule.segments | length) | list }}"
       loop_control:
         loop_var: __benchmark_number
       vars:
-        __benchmark_leg: "{{ __benchmark_schedule.legs[__benchmark_number] }}"
+        __benchmark_segment: "{{ __benchmark_schedule.segments[__benchmark_number] }}"
   always:
     - name: Return to the declared state
       ansible.builtin.include_tasks: switch.yml
       vars:
-        __benchmark_leg: {steps: [], servers: ["{{ inventory_hostname }}"]}
+        __benchmark_segment: {steps: [], servers: ["{{ inventory_hostname }}"]}
 
     - name: Clean up and give up the leases
       benchlab.poc.enlist:
         part: leave
-        desk: "{{ benchmark_run.desk }}"
+        run_state: "{{ benchmark_run.run_state }}"
 
 - name: Close the run folder  # noqa: run-once[task]
   benchlab.poc.run:
     part: close
-    desk: "{{ benchmark_run.desk }}"
+    run_state: "{{ benchmark_run.run_state }}"
   run_once: true
   register: __benchmark_end
 

@@ -2,9 +2,9 @@
 - name: Journal the variant
   benchlab.poc.switch:
     part: announce
-    step: "{{ __benchmark_leg.steps[0] | default(omit) }}"
-    desk: "{{ benchmark_run.desk }}"
-  when: inventory_hostname in __benchmark_leg.servers
+    step: "{{ __benchmark_segment.steps[0] | default(omit) }}"
+    run_state: "{{ benchmark_run.run_state }}"
+  when: inventory_hostname in __benchmark_segment.servers
   register: __benchmark_switch
 
 # A host that fails or vanishes here stays in the play, so that the run is closed and reported.
@@ -24,10 +24,10 @@
       benchlab.poc.switch:
         part: settle
         plan: "{{ __lab_plan }}"
-        desk: "{{ benchmark_run.desk }}"
+        run_state: "{{ benchmark_run.run_state }}"
   rescue:
     - name: Note that the switch failed
       benchlab.poc.switch:
         part: settle
         failure: "{{ ansible_failed_result.msg | default(omit) }}"
-        desk: "{{ benchmark_run.desk }}"
+        run_state: "{{ benchmark_run.run_state }}"

@@ -1,6 +1,27 @@
 ---
-# For the nginx and mysql roles: what plugins/plugin_utils/services/access.py planned.
-- name: Change the firewall's rules
+# For every role that serves clients: what plugins/plugin_utils/services/access.py planned.
+- name: Change the rules of firewalld
+  ansible.posix.firewalld:
+    zone: "{{ item.zone }}"
+    rich_rule: "{{ item.rule }}"
+    state: "{{ item.state }}"
+    permanent: true
+    immediate: true
+  loop: "{{ __lab_plan.apply.access.firewalld | default([]) }}"
+
+- name: Change the rules of ufw
+  community.general.ufw:
+    rule: allow
+    proto: tcp
+    from_ip: "{{ item.client }}"
+    to_port: "{{ item.port | string }}"
+    comment: "{{ item.comment }}"
+    insert: 0
+    insert_relative_to: "{{ item.first }}"
+    delete: "{{ item.delete }}"
+  loop: "{{ __lab_plan.apply.access.ufw | default([]) }}"
+
+- name: Change the rules of nftables and iptables
   ansible.builtin.command:
     argv: "{{ item }}"
   loop: "{{ __lab_plan.apply.access.commands | default([]) }}"

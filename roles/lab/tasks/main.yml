@@ -2,8 +2,8 @@
 - name: Bring the host to its declared state
   ansible.builtin.import_tasks: converge.yml
 
-- name: Judge what was read back
-  benchlab.poc.verdict:
+- name: Check what was read back
+  benchlab.poc.check_settings:
     plan: "{{ __lab_plan }}"
     tolerate: [pending_reboot]
   when: not ansible_check_mode

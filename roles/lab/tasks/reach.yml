@@ -1,5 +1,5 @@
 ---
-# For the nginx and mysql roles: prove from each client that the ports are open to it.
+# For every service: prove from each client that the ports are open to it.
 - name: Connect to the service from each client
   ansible.builtin.wait_for:
     host: "{{ __lab_plan.host.address }}"

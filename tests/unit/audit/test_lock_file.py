@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from plugins.plugin_utils.core.errors import LabError
 from plugins.plugin_utils.core.variables import Variables
-from plugins.plugin_utils.lock.discretion import discreet
-from plugins.plugin_utils.lock.entry import Entry, entry_of
+from plugins.plugin_utils.lock.entry import LockEntry, entry_of
 from plugins.plugin_utils.lock.file import locked_packages, read_lock, render
 from plugins.plugin_utils.lock.gathering import gather
+from plugins.plugin_utils.lock.redaction import redacted
 from plugins.plugin_utils.lock.sorting import differences
 from tests.fixtures.record.synthetic import server, setting, smart_log
 from tests.fixtures.report.schemas import violations
@@ -63,13 +63,13 @@ def test_a_lock_holds_no_secret_address_serial_or_name(path):
     ],
 )
 def test_addresses(text, kept):
-    assert discreet(text) == kept
+    assert redacted(text) == kept
 
 
 @hypothesis.settings(deadline=None, max_examples=50)
 @given(st.dictionaries(st.text(max_size=8), st.recursive(st.text() | st.integers() | st.booleans(), st.lists)))
 def test_no_value_changes_on_its_way_through_yaml(tmp_path_factory, settings):
-    entry, path = Entry({"distribution": "x 6.10"}, settings), tmp_path_factory.getbasetemp() / "any.lock.yml"
+    entry, path = LockEntry({"distribution": "x 6.10"}, settings), tmp_path_factory.getbasetemp() / "any.lock.yml"
     path.write_text(render({"server": entry}), encoding="utf-8")
     assert differences(read_lock(path).entry("server"), entry, {}) == []
 
@@ -106,8 +106,8 @@ def test_a_host_without_an_entry_is_told_the_choices(path):
 
 
 def test_hosts_that_share_an_entry_must_agree_but_for_their_hardware():
-    small, large = (Entry({"kernel": "6.1"}, hardware={"cpu.cores": cores}) for cores in (8, 64))
-    newer, nothing = Entry({"kernel": "6.12"}), {"a": {}, "b": {}}
+    small, large = (LockEntry({"kernel": "6.1"}, hardware={"cpu.cores": cores}) for cores in (8, 64))
+    newer, nothing = LockEntry({"kernel": "6.12"}), {"a": {}, "b": {}}
     assert gather({"b": ("server", large), "a": ("server", small)}, nothing) == {"server": small}
     assert gather({"a": ("server", small), "b": ("db", newer)}, nothing) == {"server": small, "db": newer}
     with pytest.raises(LabError, match=r"software.kernel is 6.1 on a, but 6.12 on b"):

@@ -1,10 +1,10 @@
 import pytest
 
-from plugins.plugin_utils.benchmark.point import Point
+from plugins.plugin_utils.contract.point import Point
 from plugins.plugin_utils.core.errors import LabError
 from plugins.plugin_utils.core.variables import Variables
 from plugins.plugin_utils.lock.accepted import idle, read_accepted
-from plugins.plugin_utils.lock.entry import Entry, entry_of, plan_of
+from plugins.plugin_utils.lock.entry import LockEntry, entry_of, plan_of
 from plugins.plugin_utils.lock.sorting import differences
 from plugins.plugin_utils.lock.text import differences_table
 from tests.fixtures.record.synthetic import setting
@@ -110,7 +110,9 @@ def test_unknown_is_not_taken_for_equal_to_a_value():
 
 def test_a_plan_shows_only_the_options_that_differ():
     def plan(runtime, *cases):
-        return Entry(benchmark=plan_of([Point("fio", it, options={"bs": "4k", "runtime": runtime}) for it in cases], 0))
+        return LockEntry(
+            benchmark=plan_of([Point("fio", it, options={"bs": "4k", "runtime": runtime}) for it in cases], 0)
+        )
 
     assert [it[1:4] for it in differences(plan("30s", "a", "b"), plan("5s", "a"), {})] == [
         ("benchmark.fio a", "runtime=30s", "runtime=5s"),

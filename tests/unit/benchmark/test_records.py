@@ -3,14 +3,14 @@ import time
 
 import pytest
 
-from plugins.module_utils.benchmark.seal import seal, unseal
-from plugins.plugin_utils.benchmark import jobs, samples, variants
-from plugins.plugin_utils.benchmark.desk import InForce, Member
-from plugins.plugin_utils.benchmark.folder import RunFolder, file_name
-from plugins.plugin_utils.benchmark.point import Point
-from plugins.plugin_utils.benchmark.suite import Raw
+from plugins.module_utils.measure.secret_transport import conceal, reveal
+from plugins.plugin_utils.contract.point import Point
+from plugins.plugin_utils.contract.suite import Raw
 from plugins.plugin_utils.core.errors import LabError
 from plugins.plugin_utils.core.host import Host
+from plugins.plugin_utils.run import jobs, samples, variants
+from plugins.plugin_utils.run.folder import RunFolder, file_name
+from plugins.plugin_utils.run.state import HostState, InForce
 
 POINT = Point("fio", "randread_4k", {"iodepth": 1})
 
@@ -101,13 +101,13 @@ def test_a_failure_quotes_the_tool():
 
 
 def test_a_sealed_secret_is_hidden_and_comes_back():
-    sealed = seal("pässword", "key", "login")
-    assert "pässword".encode().hex() != sealed != seal("pässword", "other", "login")
-    assert unseal(sealed, "key", "login") == "pässword"
+    sealed = conceal("pässword", "key", "login")
+    assert "pässword".encode().hex() != sealed != conceal("pässword", "other", "login")
+    assert reveal(sealed, "key", "login") == "pässword"
 
 
 def test_a_slow_answer_does_not_move_a_hosts_clock():
-    member = Member(Host("sut1", {}), {}, InForce())
+    member = HostState(Host("sut1", {}), {}, InForce())
     member.note_clock(time.time() + 100)
     member.note_clock(time.time() + 100 - 30)
     assert member.clock_ahead == pytest.approx(100, abs=5)

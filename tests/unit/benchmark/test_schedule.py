@@ -4,8 +4,8 @@ from itertools import groupby
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.plugin_utils.benchmark import progress, schedule
-from plugins.plugin_utils.benchmark.point import Point
+from plugins.plugin_utils.contract.point import Point
+from plugins.plugin_utils.run import progress, schedule
 
 
 def points(key="nginx_sendfile", repeats=3, **more):
@@ -57,7 +57,7 @@ def test_every_sample_runs_once_and_no_client_drives_two_servers_at_a_time(serve
 def test_legs_switch_each_server_before_it_is_measured_under_a_variant():
     steps = schedule.build({"a": points(remote=True), "b": points(remote=True)}, {"a": ["x"], "b": []}, 3)
     in_force, measured = {}, []
-    for leg in schedule.legs(steps):
+    for leg in schedule.segments(steps):
         if leg.kind == "switch":
             in_force.update(dict.fromkeys(leg.servers, steps[leg.steps[0]].point.variant))
             continue

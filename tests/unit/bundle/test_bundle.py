@@ -8,15 +8,15 @@ import subprocess
 import pytest
 
 from plugins.module_utils.packages import apt, dnf
-from plugins.plugin_utils.bundle import debian
-from plugins.plugin_utils.bundle.archives import Archive
-from plugins.plugin_utils.bundle.contents import Contents, contents
+from plugins.plugin_utils.bundle.contents import BundleContents, contents
 from plugins.plugin_utils.bundle.gather import Order
-from plugins.plugin_utils.bundle.manifest import Bundle
-from plugins.plugin_utils.bundle.supply import Pins
-from plugins.plugin_utils.bundle.target import Target
 from plugins.plugin_utils.core.errors import LabError
 from plugins.plugin_utils.core.variables import Variables
+from plugins.plugin_utils.supply import debian
+from plugins.plugin_utils.supply.archives import Archive
+from plugins.plugin_utils.supply.manifest import Bundle
+from plugins.plugin_utils.supply.packages import Pins
+from plugins.plugin_utils.supply.platforms import Platform
 
 needs_apt = pytest.mark.skipif(not shutil.which("apt-get"), reason="gathers with this machine's APT")
 SYNTHETIC = [
@@ -54,7 +54,7 @@ def gather(repository, tmp_path):
     def fill(versions=None, names=("tool",), archives=(), **given):
         declared = {"bundle_distribution": "Debian", "bundle_release": 12, "bundle_repositories": repository}
         order = Order.read(Variables({**declared, "bundle_output": str(tmp_path / "out"), **given}), [inventory])
-        return order.fill(Contents([(list(names), versions or {})], list(archives), []))
+        return order.fill(BundleContents([(list(names), versions or {})], list(archives), []))
 
     return fill
 
@@ -160,7 +160,7 @@ def test_other_vendors_repositories_are_not_taken_for_the_mirror():
     ],
 )
 def test_each_distribution_gets_its_own_names(distribution, release, packages, archives):
-    wanted = contents(Target(distribution, release, "x86_64"), [], [(Variables({}), Pins("debian 12", {"fio": "1"}))])
+    wanted = contents(Platform(distribution, release, "x86_64"), [], [(Variables({}), Pins("debian 12", {"fio": "1"}))])
     names, versions = wanted.requests[-1]
     assert packages <= set(names) and not versions and not any("{" in name for name in names)
     assert len(wanted.archives) == archives

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from plugins.plugin_utils.bundle.manifest import Bundle
-from plugins.plugin_utils.bundle.supply import Pins, Supply, with_bundled_archives
 from plugins.plugin_utils.core.errors import LabError
 from plugins.plugin_utils.core.host import Host
 from plugins.plugin_utils.core.plan import Plan
 from plugins.plugin_utils.core.variables import Variables
 from plugins.plugin_utils.lab import Inspection
+from plugins.plugin_utils.supply.manifest import Bundle
+from plugins.plugin_utils.supply.packages import Pins, Supply, with_bundled_archives
 
 PINS = Pins("debian 12", {"fio": "3.33-3", "wrk": "4.1.0-3"})
 BUNDLE = Bundle(Path("/b"), {}, {"debian-12-x86_64": [{"name": "fio", "version": "3.33-3", "file": "f.deb"}]})

@@ -11,13 +11,13 @@ import pytest
 from plugins.module_utils.packages.common import SupplyError
 from plugins.module_utils.system.probe import Probe
 from plugins.module_utils.tools import build, observe
+from plugins.plugin_utils.benchmark.builds import read_sources, recipes
 from plugins.plugin_utils.benchmark.desired import BenchmarkTools
-from plugins.plugin_utils.benchmark.sources import read_sources, recipes
-from plugins.plugin_utils.bundle.archives import Archive
-from plugins.plugin_utils.bundle.manifest import Bundle
 from plugins.plugin_utils.core.errors import LabError
 from plugins.plugin_utils.core.host import Host
 from plugins.plugin_utils.core.variables import Variables
+from plugins.plugin_utils.supply.archives import Archive
+from plugins.plugin_utils.supply.manifest import Bundle
 
 DEBIAN = {"id": "debian", "family": "debian", "release": "12", "name": "Debian 12"}
 ROCKY = {"id": "rocky", "family": "redhat", "release": "9", "name": "Rocky Linux 9"}

@@ -2,10 +2,11 @@
 
 import pytest
 
-from plugins.plugin_utils.benchmark import catalogue, evidence
-from plugins.plugin_utils.benchmark.point import Point
-from plugins.plugin_utils.benchmark.suite import Command, Load, Metric, Outcome, Raw, Trial, Workload
+from plugins.plugin_utils.benchmark import catalogue
+from plugins.plugin_utils.contract.point import Point
+from plugins.plugin_utils.contract.suite import Command, Load, Metric, Outcome, Raw, SampleContext, Workload
 from plugins.plugin_utils.core.host import Host
+from plugins.plugin_utils.run import evidence
 
 QUIET = {"cpu": 0.01, "cpu_by": ["sshd"], "io": 0, "io_by": []}
 GIGABIT = 125e6
@@ -42,7 +43,7 @@ def assess(server=None, client=None, generator=0.5, claimed=1e6, container=None)
     loads = {"load1": {"commands": {"wrk": {"cpu_seconds": 2 * generator, "seconds": 2}}}}
     raw = Raw(loads, {"sut1": window(**server or {}), "load1": window(**{"busy": (0.1,) * 4, **(client or {})})}, {})
     outcome = Outcome("requests", {"bandwidth": Metric(claimed, "B/s", "higher")}, {}, operations=1000)
-    return evidence.assess(Trial(Point("wrk", "keepalive"), sut, (loader,)), workload, raw, outcome)
+    return evidence.assess(SampleContext(Point("wrk", "keepalive"), sut, (loader,)), workload, raw, outcome)
 
 
 def flagged(found):

@@ -3,13 +3,14 @@ import subprocess
 
 import pytest
 
-from plugins.module_utils.system import lease, state
+from plugins.module_utils.system import lease
+from plugins.module_utils.system.errors import StateError
 from plugins.plugin_utils.core.holder import stands_against, this_holder
 
 
 def test_a_lease_keeps_another_holder_out_until_it_is_broken_or_released(tmp_path):
     lease.hold(tmp_path, "first", "a", 60)
-    with pytest.raises(state.StateError, match='Run "first" is measuring here'):
+    with pytest.raises(StateError, match='Run "first" is measuring here'):
         lease.hold(tmp_path, "second", "b", 60)
     lease.release(tmp_path, "b")
     assert lease.read_lease(tmp_path)["holder"] == "a"
@@ -44,5 +45,5 @@ def test_a_holder_elsewhere_gives_way_to_its_own_run_only():
 @pytest.mark.parametrize(("text", "complaint"), [('{"format": 2}', "newer benchlab.poc"), ("{", "cannot be read")])
 def test_a_record_that_cannot_be_trusted_is_refused(tmp_path, text, complaint):
     (tmp_path / "variant.json").write_text(text)
-    with pytest.raises(state.StateError, match=complaint):
+    with pytest.raises(StateError, match=complaint):
         lease.read_journal(tmp_path)

@@ -4,7 +4,7 @@ from plugins.plugin_utils.core import steps
 from plugins.plugin_utils.core.errors import LabError
 from plugins.plugin_utils.core.members import looks_like_control_node
 from plugins.plugin_utils.core.plan import Plan, Setting
-from plugins.plugin_utils.core.verdict import faults
+from plugins.plugin_utils.core.readback import faults
 
 
 def test_a_late_refusal_stops_the_first_role():
@@ -30,7 +30,7 @@ def test_all_packages_come_first_in_one_step():
 
 
 def test_a_change_that_does_not_read_back_is_not_made_for_ever():
-    step = steps.Step("kernel", "apply", ["set a"], {})
+    step = steps.RoleStep("kernel", "apply", ["set a"], {})
     steps.check_progress(step, [{"role": "kernel", "actions": ["set a", "set b"]}])
     with pytest.raises(LabError, match="do not read back: set a"):
         steps.check_progress(step, [{"role": "kernel", "actions": ["set a"]}])

@@ -3,11 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from plugins.plugin_utils.benchmark import catalogue, samples
-from plugins.plugin_utils.benchmark.point import Point
-from plugins.plugin_utils.benchmark.suite import Trial
+from plugins.plugin_utils.benchmark import catalogue
+from plugins.plugin_utils.contract.point import Point
+from plugins.plugin_utils.contract.suite import SampleContext
 from plugins.plugin_utils.core.host import Drive, Host, Pool
 from plugins.plugin_utils.core.plan import Lab
+from plugins.plugin_utils.run import samples
 from plugins.plugin_utils.suites.fio.suite import SUITE
 
 FIXTURES = Path(__file__).parents[2] / "fixtures/fio"
@@ -73,7 +74,7 @@ class Recording(dict):
 
     def sample(self):
         host = Host("sut1", {"system": self["system"]}, pools={"data": self.pool})
-        trial = Trial(self.point, host, (host,), self["prepared"])
+        trial = SampleContext(self.point, host, (host,), self["prepared"])
         return samples.measured(trial, SUITE.workload(trial), {"sut1": self["answer"]}, [])
 
     def flagged(self):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.plugin_utils.benchmark.suite import Trial
+from plugins.plugin_utils.contract.suite import SampleContext
 from plugins.plugin_utils.core.errors import DoesNotFit, LabError
 from plugins.plugin_utils.suites.fio import jobfile
 from plugins.plugin_utils.suites.fio.jobs import lay_out
@@ -45,7 +45,7 @@ def from_text(tmp_path, point):
 
 def test_each_stage_is_a_point_and_every_file_is_filled(from_text, server):
     host = server()
-    first, second = SUITE.fit(Trial(from_text(TWO_STAGES, iodepth=4), host, (host,)))
+    first, second = SUITE.fit(SampleContext(from_text(TWO_STAGES, iodepth=4), host, (host,)))
     assert [it.params["section"] for it in (first, second)] == ["reads", "writes"]
     laid = lay_out(first, host)
     assert [(job["name"], job["rw"], job["iodepth"]) for job in laid.jobs] == [

@@ -3,10 +3,10 @@ import shutil
 
 import pytest
 
-from plugins.module_utils.benchmark import processes
-from plugins.module_utils.benchmark.hook import HookError
+from plugins.module_utils.measure import processes
 from plugins.module_utils.suites import fio, fio_fill, fio_place, fio_steady
 from plugins.module_utils.suites.fio_run import FioError, Runner
+from plugins.module_utils.system.errors import SampleError
 from plugins.module_utils.system.probe import Probe
 
 MIB = 2**20
@@ -24,7 +24,7 @@ MIB = 2**20
     ],
 )
 def test_steady_state_takes_both_parts_of_the_rule(rounds, reached):
-    assert fio_steady.verdict(rounds)["reached"] is reached
+    assert fio_steady.convergence(rounds)["reached"] is reached
 
 
 def test_rounds_end_after_25():
@@ -51,7 +51,7 @@ def test_blocks_never_written_are_seen(tmp_path):
 def test_too_little_space_costs_nobody_else_a_file(tmp_path):
     for name in ("notes.txt", "earlier.fio-data"):
         (tmp_path / name).write_text("x")
-    with pytest.raises(HookError, match="MiB free"):
+    with pytest.raises(SampleError, match="MiB free"):
         fio_fill.allocate(tmp_path, {"a.fio-data": shutil.disk_usage(tmp_path).total})
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
@@ -61,7 +61,7 @@ def test_a_link_is_never_followed_out_of_the_pool(tmp_path):
     (tmp_path / "theirs/kept.fio-data").write_text("x")
     (tmp_path / "fio").symlink_to("theirs")
     (tmp_path / "a.fio-data").symlink_to("theirs/kept.fio-data")
-    with pytest.raises(HookError, match="through a link"):
+    with pytest.raises(SampleError, match="through a link"):
         fio_place.locate(Probe(), {"name": "data", "directory": str(tmp_path / "fio"), "drives": []})
     with pytest.raises(OSError, match="symbolic links"):
         fio_fill.allocate(tmp_path, {"a.fio-data": MIB})
@@ -69,7 +69,7 @@ def test_a_link_is_never_followed_out_of_the_pool(tmp_path):
 
 
 def test_a_directory_that_is_not_on_the_pools_drives_is_refused(tmp_path):
-    with pytest.raises(HookError, match='not on the drives of pool "data"'):
+    with pytest.raises(SampleError, match='not on the drives of pool "data"'):
         fio_place.locate(Probe(), {"name": "data", "directory": str(tmp_path / "fio"), "drives": ["nvme99n1"]})
 
 
@@ -101,7 +101,7 @@ def test_a_pool_that_goes_away_while_it_is_waited_for_is_not_written(monkeypatch
     monkeypatch.setattr(fio_place, "beneath", lambda _probe, _path: next(drives))
     monkeypatch.setattr(fio_place, "background_work", lambda _probe, _located: next(work))
     place = {"name": "data", "directory": str(tmp_path / "fio"), "drives": ["a"]}
-    with pytest.raises(HookError, match="lies on system"):
+    with pytest.raises(SampleError, match="lies on system"):
         fio.prepare({"place": place, "wait": True, "needs": {"a.fio-data": MIB}})
     assert not (tmp_path / "fio").exists()
 
@@ -113,8 +113,8 @@ def test_only_a_raw_pools_own_drives_are_ever_located(monkeypatch):
     located = fio_place.locate(Probe(), place)
     assert located["devices"] == {"B": "/dev/synthetic2"}
     members[1]["path"] = "/dev/synthetic3"
-    with pytest.raises(HookError, match="have changed"):
+    with pytest.raises(SampleError, match="have changed"):
         fio.before({"place": place, "located": located})
     members.pop()
-    with pytest.raises(HookError, match="B is no longer in pool"):
+    with pytest.raises(SampleError, match="B is no longer in pool"):
         fio.before({"place": place, "located": located})

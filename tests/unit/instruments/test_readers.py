@@ -5,12 +5,14 @@ import time
 
 import pytest
 
-from plugins.module_utils.benchmark import devices, processes, tasks, telemetry
-from plugins.module_utils.benchmark.hook import HookError
-from plugins.module_utils.benchmark.perf import Perf
-from plugins.module_utils.benchmark.processes import Running
-from plugins.module_utils.benchmark.tasks import Use
-from plugins.module_utils.benchmark.window import Window
+from plugins.module_utils.instruments import tasks, telemetry
+from plugins.module_utils.instruments.perf import Perf
+from plugins.module_utils.instruments.tasks import Use
+from plugins.module_utils.instruments.window import Window
+from plugins.module_utils.measure import processes
+from plugins.module_utils.measure.processes import Running
+from plugins.module_utils.system import devices
+from plugins.module_utils.system.errors import SampleError
 from plugins.module_utils.system.probe import Probe
 from tests.fixtures.files import synthetic_tree
 
@@ -113,5 +115,5 @@ def test_a_sample_waits_for_a_leftover_tool_but_not_for_one_that_cannot_die(tmp_
     with processes.turn() as lock:
         assert time.time() - 0.3 >= leftover.result()["started"]
         os.write(lock, f"{time.monotonic() - processes.SECONDS_TO_DIE}\n".encode())
-        with pytest.raises(HookError, match="has not ended"), processes.turn():
+        with pytest.raises(SampleError, match="has not ended"), processes.turn():
             pass

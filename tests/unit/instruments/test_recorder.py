@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from plugins.module_utils.benchmark import recorder
+from plugins.module_utils.measure import recorder
 
 
 @pytest.mark.parametrize(

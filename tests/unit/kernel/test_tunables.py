@@ -7,10 +7,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from plugins.module_utils.system.state import StateError
+from plugins.module_utils.system.errors import StateError
 from plugins.module_utils.tunables.base import TuningError
 from plugins.plugin_utils.core.errors import DoesNotFit
-from plugins.plugin_utils.tunables.program import program
+from plugins.plugin_utils.tunables.files import program
 from tests.fixtures.kernel.synthetic import CPU, SyntheticHost, pool
 
 QUEUE = "/sys/block/nvme0n1/queue"

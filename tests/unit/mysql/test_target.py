@@ -5,9 +5,8 @@ import tarfile
 import pytest
 
 from plugins.module_utils.mysql import accounts, build, datadir
-from plugins.module_utils.services.units import ServiceError
+from plugins.module_utils.system.errors import ServiceError, StateError
 from plugins.module_utils.system.probe import Probe
-from plugins.module_utils.system.state import StateError
 
 
 @pytest.fixture

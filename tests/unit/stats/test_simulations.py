@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from plugins.plugin_utils.results.model import Metric
-from plugins.plugin_utils.stats.points import Point
+from plugins.plugin_utils.results.model import StoredMetric
+from plugins.plugin_utils.stats.points import MeasuredPoint
 from plugins.plugin_utils.stats.verdicts import judge
 from tests.fixtures.report.points import point_of
 from tests.fixtures.report.synthetic import repeats
@@ -22,9 +22,10 @@ def simulate(noise, gain=1.0, halved=0.0, margin=0.05):
     def point(level):
         values = [level * rng.lognormvariate(0, noise) * (0.5 if rng.random() < halved else 1) for _ in MODEL.samples]
         samples = [
-            old._replace(metrics={"iops": Metric(value, "1/s", "higher")}) for old, value in zip(MODEL.samples, values)
+            old._replace(metrics={"iops": StoredMetric(value, "1/s", "higher")})
+            for old, value in zip(MODEL.samples, values)
         ]
-        return Point(MODEL.host, MODEL.workload, samples)
+        return MeasuredPoint(MODEL.host, MODEL.workload, samples)
 
     trials = []
     for _ in range(TRIALS):

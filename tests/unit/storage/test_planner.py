@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils.storage import judge
+from plugins.module_utils.storage import safety
 from plugins.module_utils.storage.mark import BUILDING, ERASING, MIB
 from tests.fixtures.storage.synthetic import GIB, Machine, signature, touched
 
@@ -29,7 +29,7 @@ def tokens(plan):
 
 
 def built(machine):
-    return judge.built_pools(machine.tree, "lab", "data")[0]
+    return safety.built_pools(machine.tree, "lab", "data")[0]
 
 
 @pytest.fixture
@@ -182,13 +182,13 @@ def test_a_pool_with_missing_drives_is_not_rebuilt_on_spare_ones(machine, missin
 
 def test_a_mark_does_not_cover_what_someone_else_put_on_the_drive(machine):
     built(machine).partitions[1].contents.signatures = [signature("ext4", "theirs")]
-    assert judge.mark_of(machine.tree, machine["S1"]) is None
+    assert safety.mark_of(machine.tree, machine["S1"]) is None
     assert "S1" in refusal(machine.undo(pool(), storage_confirm="data"))
 
 
 def test_a_second_partition_voids_the_mark(machine):
     machine["S0"].contents.table["partitions"].append([7 * GIB, MIB])
-    assert judge.mark_of(machine.tree, machine["S0"]) is None
+    assert safety.mark_of(machine.tree, machine["S0"]) is None
 
 
 def test_a_pool_that_lost_its_filesystem_is_not_formatted_again(machine):
@@ -214,7 +214,7 @@ def test_an_interrupted_run_converges(machine, states, expected):
 
 def test_another_labs_pool_is_foreign():
     machine = Machine(2).provision(pool(), lab="other")
-    built_by_other = judge.built_pools(machine.tree, "other", "data")[0]
+    built_by_other = safety.built_pools(machine.tree, "other", "data")[0]
     built_by_other.array.mounts, machine.fstab = [], ""
     assert 'pool "data" of the lab "other"' in refusal(machine.plan(pool()))
     assert steps(machine.undo(pool(), storage_confirm="data")) == []

@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 
-from plugins.module_utils.storage import config, contents, files, judge, mark, sysfs, tools, usage
+from plugins.module_utils.storage import config, contents, files, mark, safety, sysfs, tools, usage
 from plugins.module_utils.storage.mark import MIB, Mark, Shape
 from plugins.module_utils.storage.model import Device, Hardware, StorageError, Tree
 from plugins.module_utils.system.probe import Probe, environment
@@ -38,46 +38,46 @@ def look(image):
 
 @pytest.mark.parametrize("offset", [0, MIB // 2, MIB - 1, SIZE - MIB, SIZE - 1])
 def test_one_byte_in_the_first_or_last_mib_is_data(image, offset):
-    assert judge.is_blank(*look(image))
-    before = judge.fingerprint(*look(image))
+    assert safety.is_blank(*look(image))
+    before = safety.fingerprint(*look(image))
     write(image, offset, b"\1")
-    assert not judge.is_blank(*look(image))
-    assert judge.holdings(*look(image)) == "unrecognised data"
-    assert judge.fingerprint(*look(image)) != before
+    assert not safety.is_blank(*look(image))
+    assert safety.holdings(*look(image)) == "unrecognised data"
+    assert safety.fingerprint(*look(image)) != before
 
 
 def test_a_filesystem_is_named_and_its_stripe_read(image):
     command = ["mke2fs", "-qt", "ext4", "-b", "4096", "-L", "a, é", "-E", "stride=16,stripe_width=48", image]
     subprocess.run(command, check=True, env=environment())
-    assert judge.holdings(*look(image)) == 'an ext4 filesystem labelled "a, é"'
+    assert safety.holdings(*look(image)) == 'an ext4 filesystem labelled "a, é"'
     assert look(image)[1].contents.stripe == [64 * 1024, 192 * 1024]
 
 
 def test_a_drive_that_cannot_be_read_is_protected(image):
     os.truncate(image, SIZE // 2)
-    assert not judge.is_blank(*look(image))
-    assert "cannot be read" in judge.protection(*look(image))
+    assert not safety.is_blank(*look(image))
+    assert "cannot be read" in safety.protection(*look(image))
 
 
 def test_without_wipefs_nothing_is_blank(image, monkeypatch):
     monkeypatch.setattr("plugins.module_utils.system.probe.environment", lambda: {"PATH": str(image.parent)})
-    assert "cannot be searched for signatures" in judge.protection(*look(image))
+    assert "cannot be searched for signatures" in safety.protection(*look(image))
 
 
 def test_the_mark_survives_one_torn_copy_but_covers_no_other_data(image):
     with image.open("r+b") as stream:
         tools.write_mark(stream.fileno(), MARK)
     write(image, mark.SLOTS[0] + 100, b"torn")
-    assert judge.mark_of(*look(image)) == MARK
+    assert safety.mark_of(*look(image)) == MARK
     write(image, 0, b"someone's data")
-    assert judge.mark_of(*look(image)) is None
+    assert safety.mark_of(*look(image)) is None
 
 
 def test_a_newer_mark_protects_its_drive(image, monkeypatch):
     with monkeypatch.context() as later:
         later.setattr(mark, "FORMAT", 2)
         write(image, mark.SLOTS[0], mark.encode(MARK))
-    assert "newer benchlab.poc" in judge.protection(*look(image))
+    assert "newer benchlab.poc" in safety.protection(*look(image))
 
 
 def synthetic_sysfs(root, drives):

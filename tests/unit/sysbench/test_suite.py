@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from plugins.plugin_utils.contract import load
 from plugins.plugin_utils.core.errors import DoesNotFit, LabError
-from plugins.plugin_utils.services import load
 from plugins.plugin_utils.suites.sysbench import output
-from plugins.plugin_utils.suites.sysbench.shape import Shape
+from plugins.plugin_utils.suites.sysbench.sizing import Sizing
 from plugins.plugin_utils.suites.sysbench.suite import SUITE
 from tests.fixtures.services import trials
 
@@ -62,14 +62,14 @@ def test_counts_that_contradict_each_other_are_caught():
 
 def test_data_is_sized_from_the_buffer_pool_and_divided_among_instances():
     params = {"data_size": "2X", "tables": 4}
-    one, two = (Shape.of(trial(params, mysql_buffer_pool="30G", mysql_instances=it)) for it in ("single", "per_node"))
+    one, two = (Sizing.of(trial(params, mysql_buffer_pool="30G", mysql_instances=it)) for it in ("single", "per_node"))
     assert (one.rows, two.rows) == (2**26, 2**25)
     assert one.total_rows == two.total_rows
 
 
 @given(st.integers(1, 300), st.integers(1, 5), st.integers(1, 8))
 def test_threads_are_dealt_evenly_to_clients_and_instances(threads, loaders, instances):
-    shape = Shape.of(trial())
+    shape = Sizing.of(trial())
     service = replace(shape.service, details={"instances": [{}] * instances})
     dealt = replace(shape, service=service, threads=threads).assignments(loaders)
     for totals in ([sum(row) for row in dealt], [sum(column) for column in zip(*dealt)]):

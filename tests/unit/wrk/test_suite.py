@@ -3,8 +3,8 @@ import re
 
 import pytest
 
+from plugins.plugin_utils.contract import load
 from plugins.plugin_utils.core.errors import DoesNotFit, LabError
-from plugins.plugin_utils.services import load
 from plugins.plugin_utils.suites.wrk.suite import SUITE
 from tests.fixtures.services import trials
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from statistics import fmean
 from typing import Any, ClassVar
 
-from ...benchmark.point import Point
-from ...benchmark.suite import Call, Metric, Outcome, Preparation, Raw, Suite, Trial, Workload
+from ...contract.point import Point
+from ...contract.suite import Call, Metric, Outcome, Preparation, Raw, SampleContext, Suite, Workload
 from ...core import forms
 from ...core.errors import DoesNotFit
 from ...core.placement import Placement, as_declared, placement, resolve
@@ -37,39 +37,44 @@ class Cpu(Suite):
         "layout": forms.choice("shared", "padded", what="layout"),
     }
     TOOLS = ("gcc", "sysbench")
+    MODULE = programs.MODULE
 
     def validate(self, point: Point, lab: Lab) -> None:
-        programs.refuse_idle_params(point, PARAMS_OF[point.options["program"]])
+        program = point.options["program"]
+        programs.refuse_idle_params(point, PARAMS_OF[program])
+        programs.require_params(point, ARGUMENTS_OF.get(program, PARAMS_OF[program]))
 
     def seconds(self, point: Point) -> float:
         return programs.window(point) + programs.WARMUP
 
-    def fit(self, trial: Trial) -> list[Point]:
-        _workers(trial)
-        return [trial.point]
+    def fit(self, context: SampleContext) -> list[Point]:
+        _workers(context)
+        return [context.point]
 
-    def preparation(self, trial: Trial) -> Preparation | None:
-        return None if trial.options["program"] == "primes" else programs.preparation(trial)
+    def preparation(self, context: SampleContext) -> Preparation | None:
+        return None if context.options["program"] == "primes" else programs.preparation(context)
 
-    def workload(self, trial: Trial) -> Workload:
-        program, workers = trial.options["program"], _workers(trial)
+    def workload(self, context: SampleContext) -> Workload:
+        program, workers = context.options["program"], _workers(context)
         if program == "primes":
-            return primes.workload(trial, workers)
-        arguments = {name: trial.options[name] for name in ARGUMENTS_OF.get(program, ())}
-        roams = program == "switch" and not trial.options["pinned"]
-        return programs.workload(trial, workers, arguments, cpus=trial.server.cpus if roams else workers)
+            return primes.workload(context, workers)
+        arguments = {name: context.options[name] for name in ARGUMENTS_OF.get(program, ())}
+        roams = program == "switch" and not context.options["pinned"]
+        return programs.workload(context, workers, arguments, cpus=context.server.cpus if roams else workers)
 
-    def parse(self, trial: Trial, workload: Workload, raw: Raw) -> Outcome:
-        program = trial.options["program"]
+    def parse(self, context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
+        program = context.options["program"]
         if program == "primes":
-            return primes.parse(trial, workload, raw)
-        result = programs.answer(trial, raw)
+            return primes.parse(context, workload, raw)
+        result = programs.answer(context, raw)
         if program == "switch":
             # Pinned, the two tasks together keep their CPU busy. Unpinned, both sleep while a wake-up travels.
-            command = raw.loads[trial.server.name]["commands"][program]
-            result["least_cpu_share"] = command["cpu_seconds"] / command["seconds"] if trial.options["pinned"] else None
+            command = raw.loads[context.server.name]["commands"][program]
+            result["least_cpu_share"] = (
+                command["cpu_seconds"] / command["seconds"] if context.options["pinned"] else None
+            )
         if program != "clock":
-            return programs.outcome(trial, workload, result, {"latency_mean": programs.time_per_operation(result)})
+            return programs.outcome(context, workload, result, {"latency_mean": programs.time_per_operation(result)})
         series = [total / result["workers"] for total in result["series"]]
         clocks = {
             "clock": result["rate"] / result["workers"],
@@ -77,19 +82,19 @@ class Cpu(Suite):
             "clock_at_end": fmean(series[-max(1, len(series) // 4) :]),
         }
         metrics = {name: Metric(value, "Hz", "higher") for name, value in clocks.items()}
-        return programs.outcome(trial, workload, {**result, "series": series}, metrics)
+        return programs.outcome(context, workload, {**result, "series": series}, metrics)
 
-    def cleanup(self, trial: Trial) -> Call | None:
+    def cleanup(self, context: SampleContext) -> Call | None:
         return programs.CLEANUP
 
 
-def _workers(trial: Trial) -> tuple[int, ...]:
-    program, host = trial.options["program"], trial.server
+def _workers(context: SampleContext) -> tuple[int, ...]:
+    program, host = context.options["program"], context.server
     if program == "switch":
-        if not trial.options["pinned"] and len(host.cpus) < 2:
+        if not context.options["pinned"] and len(host.cpus) < 2:
             raise DoesNotFit("With one CPU, tasks that are not pinned have nowhere else to go.")
         return resolve(Placement(cores=1), host)
-    cpus = resolve(placement(trial.options["cores"]), host)
+    cpus = resolve(placement(context.options["cores"]), host)
     if program == "sharing" and len(cpus) < 2:
         raise DoesNotFit("It takes two CPUs to share a cache line.")
     if program == "clock":  # siblings would slow each other's timed chain, which would read as a lower clock

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ....module_utils.suites import fio_steady
-from ...benchmark.suite import Check
+from ....module_utils.suites.fio_model import Convergence, Engine, Place, StartState
 from ...checks.surroundings import LINK_SLACK
 from ...checks.throughput import littles_law
-from ...checks.verdicts import judged, unknown
+from ...contract.suite import Check, judged, unknown
 from .output import WAYS, Flow
 
 Report = Mapping[str, Any]
@@ -83,7 +83,7 @@ def filled(reports: Sequence[Report], unwritten: float) -> Check:
     return judged("filled", unwritten > 0 and bool(Flow.of(reports, ["read"]).parts), unwritten, 0, advice, "invalid")
 
 
-def target(place: Mapping[str, Any], before: Sequence[str], after: Sequence[str]) -> Check:
+def target(place: Place, before: Sequence[str], after: Sequence[str]) -> Check:
     if not place["drives"]:
         beneath = f"It lies on {', '.join(before)}." if before else "No block device shows beneath it."
         return unknown("target", f"A directory pool names no drives to compare with. {beneath}")
@@ -126,26 +126,27 @@ def link(share: float | None) -> Check:
     return judged("link_ceiling", share > LINK_SLACK, share, 1.0, advice, "invalid")
 
 
-def engine(engines: Sequence[Mapping[str, Any]]) -> Check:
+def engine(engines: Sequence[Engine]) -> Check:
     """`auto` takes the best engine there is. Anything asked for by name and not granted casts doubt."""
 
-    def granted(it: Mapping[str, Any]) -> bool:
+    def granted(it: Engine) -> bool:
         return all(value in ("auto", it["used"].get(name)) for name, value in it["wanted"].items())
 
     reasons = "; ".join(reason for it in engines for reason in it["reasons"])
     advice = f"fio fell back ({reasons}). Make the host offer what the plan asks for, or ask for what it has."
-    shown = {key: [describe(it[key]) for it in engines] for key in ("used", "wanted")}
-    return judged("engine", not all(map(granted, engines)), shown["used"], shown["wanted"], advice)
+    used, wanted = [describe(it["used"]) for it in engines], [describe(it["wanted"]) for it in engines]
+    return judged("engine", not all(map(granted, engines)), used, wanted, advice)
 
 
 def describe(setup: Mapping[str, Any]) -> str:
     return "+".join([setup["ioengine"], *sorted(setup.keys() - {"ioengine", "direct"})])
 
 
-def conditions(before: Mapping[str, Any], steady: Mapping[str, Any] | None) -> Iterator[Check]:
+def conditions(before: StartState, steady: Convergence | None) -> Iterator[Check]:
     advice = "ext4 was still zeroing inode tables in the background. Wait for the thread ext4lazyinit to end."
     yield judged("inode_tables", before["zeroing_inodes"], before["zeroing_inodes"], False, advice)
     if steady:
         limit = {"range": fio_steady.RANGE, "slope": fio_steady.SLOPE}
         advice = f"No steady state came within {len(steady['rounds'])} rounds. Raise round_time, or precondition."
-        yield judged("steady_state", not steady["reached"], {name: steady[name] for name in limit}, limit, advice)
+        observed = {"range": steady["range"], "slope": steady["slope"]}
+        yield judged("steady_state", not steady["reached"], observed, limit, advice)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core import forms
+from ...core.documents import decode
 from ...core.errors import LabError, each
 from ...core.spelling import advice
 from .params import FIO_OPTIONS
@@ -60,13 +61,13 @@ class JobFile:
 
 def read(path: str) -> JobFile:
     try:
-        text = Path(path).expanduser().read_text(encoding="utf-8-sig")
+        text = decode(Path(path).expanduser().read_bytes())
     except (OSError, ValueError) as error:
         where = f"The path is on the control node, relative to {Path.cwd()}."
         raise LabError(
             f"job_file: {path} cannot be read ({getattr(error, 'strerror', 'not text')}). {where}"
         ) from error
-    return JobFile(hashlib.sha256(text.encode()).hexdigest()[:12], parse(text, path))
+    return JobFile(hashlib.sha256(re.sub(r"\r\n?", "\n", text).encode()).hexdigest()[:12], parse(text, path))
 
 
 def parse(text: str, path: str) -> list[list[dict[str, Any]]]:

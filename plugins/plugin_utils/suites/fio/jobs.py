@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....module_utils.suites.fio_command import SUFFIX
+from ....module_utils.suites.fio_model import Place
 from ....module_utils.system.cpulist import format_cpus
-from ...benchmark.point import Point
+from ...contract.point import Point
 from ...core import forms
 from ...core.errors import DoesNotFit, LabError
 from ...core.host import Drive, Host, Pool
@@ -30,7 +31,7 @@ def is_background(job: Mapping[str, Any]) -> bool:
 
 def stages(point: Point) -> list[list[Job]]:
     """The groups of jobs that a point stands for, before any host is known. Only a job file can have several."""
-    declared = {name: value for name, value in point.params.items() if name in FIO_OPTIONS}
+    declared = {name: value for name, value in point.declared.items() if name in FIO_OPTIONS}
     inherited = {name: it for name, it in point.options.items() if name in FIO_OPTIONS and name not in declared}
     if "job_file" not in point.options:
         job = settled({**FIO_DEFAULTS, **inherited, "name": "foreground"}, declared)
@@ -66,7 +67,7 @@ class Layout:
 
     jobs: list[Job]
     needs: dict[str, int]
-    place: dict[str, Any]
+    place: Place
     pool: Pool
     cpus: tuple[int, ...]
     runtime: float
@@ -80,7 +81,7 @@ class Layout:
 def lay_out(point: Point, host: Host) -> Layout:
     options, pool = point.options, host.pools[point.options["pool"]]
     raw = pool.layout == "raw"
-    drives = _drives(point.params.get("drives", 1 if raw and "queues" in options else options["drives"]), pool)
+    drives = _drives(point.declared.get("drives", 1 if raw and "queues" in options else options["drives"]), pool)
     cpus = resolve(placement(options.get("cores", "all")), host)
     place = _place(pool, drives, options.get("volume"))
     room, stage = _room(pool, drives, options.get("volume")), stages(point)[0]
@@ -171,7 +172,7 @@ def _as_written(job: Job, raw_drives: tuple[Drive, ...]) -> tuple[list[Job], dic
     return [named], dict.fromkeys(names, start + job["size"] // files + (MIB if job["size"] % files else 0))
 
 
-def _place(pool: Pool, drives: tuple[Drive, ...], volume: str | None) -> dict[str, Any]:
+def _place(pool: Pool, drives: tuple[Drive, ...], volume: str | None) -> Place:
     if volume is not None and volume not in pool.mounts:
         raise DoesNotFit(f'Pool "{pool.name}" has no volume "{volume}". {advice(volume, pool.mounts)}')
     if pool.layout == "raw":

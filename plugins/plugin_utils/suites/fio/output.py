@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....module_utils.suites.fio_command import report
-from ...benchmark.suite import Metric
+from ...contract.suite import Metric
 from ...core.errors import LabError
 
 WAYS = ("read", "write")

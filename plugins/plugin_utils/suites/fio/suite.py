@@ -6,13 +6,23 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from statistics import fmean
-from typing import Any
+from typing import Any, cast
 
+from ....module_utils.suites import fio as hooks
 from ....module_utils.suites import fio_steady
 from ....module_utils.suites.fio_command import command, setup_of, with_engine
-from ...benchmark.point import Point
-from ...benchmark.suite import Call, Command, Load, Metric, Outcome, Preparation, Raw, Suite, Trial, Workload
+from ....module_utils.suites.fio_model import (
+    DriveCounts,
+    PoolFiles,
+    PoolReady,
+    PoolRequest,
+    Rounds,
+    StartRequest,
+    StartState,
+)
 from ...checks.throughput import steadiness
+from ...contract.point import Point
+from ...contract.suite import Call, Command, Load, Metric, Outcome, Preparation, Raw, SampleContext, Suite, Workload
 from ...core import forms
 from ...core.errors import LabError
 from ...core.plan import Lab
@@ -28,8 +38,10 @@ REPORTING = {"time_based": True, "group_reporting": True, "lat_percentiles": Tru
 
 class Fio(Suite):
     PARAMS = params.PARAMS
+    LOAD_PARAMS = ("iodepth", "numjobs", "rate", "rate_iops")
     POOL = True
     TOOLS = ("fio",)
+    MODULE = "benchlab.poc.measure_fio"
 
     def validate(self, point: Point, lab: Lab) -> None:
         options = point.options
@@ -42,7 +54,7 @@ class Fio(Suite):
         if "queues" in options and "cores" in options:
             raise LabError("queues and cores both place the jobs. Keep one of the two.")
         patterns = {job["rw"] for stage in stages(point) for job in stage}
-        if "rwmixread" in point.params and not patterns & {"rw", "randrw"}:
+        if "rwmixread" in point.declared and not patterns & {"rw", "randrw"}:
             raise LabError("rwmixread has no effect unless rw is rw or randrw. Change rw, or remove rwmixread.")
 
     def seconds(self, point: Point) -> float:
@@ -50,25 +62,25 @@ class Fio(Suite):
         times = (sum(forms.seconds(stage[0][name]) for name in TIMES) for stage in stages(point))
         return float(sum(seconds + rounds + SECONDS_TO_START for seconds in times))
 
-    def fit(self, trial: Trial) -> list[Point]:
+    def fit(self, context: SampleContext) -> list[Point]:
         """Each stage of a job file becomes a point of its own."""
-        points, found = [trial.point], stages(trial.point)
+        points, found = [context.point], stages(context.point)
         if len(found) > 1:
             sections = ({"section": stage[0]["name"]} for stage in found)
-            points = [self._with(trial.point, section) for section in sections]
+            points = [self._with(context.point, section) for section in sections]
         for point in points:
-            lay_out(point, trial.server)
+            lay_out(point, context.server)
         return points
 
     def _with(self, point: Point, more: Mapping[str, Any]) -> Point:
         point = replace(point, params={**point.params, **more}, options={**point.options, **more})
         return replace(point, seconds=self.seconds(point))
 
-    def preparation(self, trial: Trial) -> Preparation:
-        layout, options = lay_out(trial.point, trial.server), trial.options
+    def preparation(self, context: SampleContext) -> Preparation:
+        layout, options = lay_out(context.point, context.server), context.options
         setups = [setup_of(job) for job in layout.jobs]
-        rounds = {"jobs": layout.jobs, "seconds": forms.seconds(options["round_time"])}
-        request = {
+        rounds: Rounds = {"jobs": layout.jobs, "seconds": forms.seconds(options["round_time"])}
+        request: PoolRequest = {
             "place": layout.place,
             "needs": layout.needs,
             "setups": [setup for index, setup in enumerate(setups) if setup not in setups[:index]],
@@ -77,36 +89,41 @@ class Fio(Suite):
             "steady_state": rounds if options["steady_state"] else None,
         }
         every_time = layout.pool.layout in REDUNDANT and not (options["precondition"] or options["steady_state"])
-        return Preparation(Call("fio.prepare", request), every_time)
+        return Preparation(Call.of(hooks.prepare, request), every_time)
 
-    def workload(self, trial: Trial) -> Workload:
-        layout, located = lay_out(trial.point, trial.server), trial.prepared["located"]
-        jobs = _jobs(layout, trial)
+    def workload(self, context: SampleContext) -> Workload:
+        layout, located = lay_out(context.point, context.server), _prepared(context)["located"]
+        jobs = _jobs(layout, context)
         # fio notes in a file that it has run exec_prerun, which it does just before a job's first I/O.
         logged = [{**job, "new_group": True, "write_iops_log": job["name"]} for job in jobs]
         logged[0]["exec_prerun"] = "true"
         times = {"runtime": f"{round(layout.runtime * 1000)}ms", "ramp_time": f"{round(layout.ramp_time * 1000)}ms"}
         cue = f"{jobs[0]['name']}.prerun.txt"
-        before = Call("fio.before", {"place": layout.place, "located": located, "needs": layout.needs, "cue": cue})
+        before = Call.of(hooks.before, StartRequest(place=layout.place, located=located, needs=layout.needs, cue=cue))
         fio = Command("fio", command(logged, located, {**REPORTING, **times}))
         flush = SECONDS_TO_FLUSH if any(job["end_fsync"] for job in jobs) else 0
-        engines = " ".join(dict.fromkeys(checks.describe(engine["used"]) for engine in trial.prepared["engines"]))
-        source = {"job_file": jobfile.read(trial.options["job_file"]).digest} if "job_file" in trial.options else {}
+        engines = " ".join(dict.fromkeys(checks.describe(engine["used"]) for engine in _prepared(context)["engines"]))
+        source = {"job_file": jobfile.read(context.options["job_file"]).digest} if "job_file" in context.options else {}
         return Workload(
-            loads={trial.server.name: Load([fio], before=before, collect=["*_iops.*.log"])},
+            loads={context.server.name: Load([fio], before=before, collect=["*_iops.*.log"])},
             seconds=layout.runtime,
             delay=layout.ramp_time,
-            deadline=layout.ramp_time + layout.runtime + forms.seconds(trial.options["grace_time"]) + flush,
+            deadline=layout.ramp_time + layout.runtime + forms.seconds(context.options["grace_time"]) + flush,
             cpus=layout.cpus,
-            gauge=Call("fio.gauge", located),
+            gauge=Call.of(hooks.gauge, located),
             resolved={"threads": layout.threads, "size": sum(layout.needs.values()), "drives": located["drives"]},
             work={"engine": engines, "direct": jobs[0]["direct"], "seconds": layout.runtime, **source},
         )
 
-    def parse(self, trial: Trial, workload: Workload, raw: Raw) -> Outcome:
-        layout, load, prepared = lay_out(trial.point, trial.server), raw.loads[trial.server.name], trial.prepared
+    def parse(self, context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
+        layout, load, prepared = (
+            lay_out(context.point, context.server),
+            raw.loads[context.server.name],
+            _prepared(context),
+        )
         report = output.read_report(load["commands"]["fio"]["stdout"], layout.runtime)
-        reports, jobs = report["jobs"], _jobs(layout, trial)
+        start, counts = cast(StartState, load["before"]), cast(Mapping[str, DriveCounts], raw.gauge)
+        reports, jobs = report["jobs"], _jobs(layout, context)
         if [it["jobname"] for it in reports] != [job["name"] for job in jobs]:
             raise LabError("fio's report does not list the jobs that it was given.")
         pairs = [pair for pair in zip(jobs, reports) if not is_background(pair[0])]
@@ -117,19 +134,19 @@ class Fio(Suite):
         if len(iops) >= SECONDS_FOR_A_TREND:
             metrics["final_bandwidth"] = _final_bandwidth(metrics, iops)
 
-        located, moved = prepared["located"], _moved(raw.gauge)
-        shares, link = checks.shares_of(moved), checks.link_share(reports, load["before"]["links"])
-        working_set = sum(layout.needs.values()) / trial.server.memory
+        located, moved = prepared["located"], _moved(counts["before"], counts["after"])
+        shares, link = checks.shares_of(moved), checks.link_share(reports, start["links"])
+        working_set = sum(layout.needs.values()) / context.server.memory
         found = [
             checks.engine(prepared["engines"]),
-            checks.target(layout.place, located["drives"], list(raw.gauge["after"]["moved"])),
-            checks.filled(reports, load["before"]["unwritten"]),
+            checks.target(layout.place, located["drives"], list(counts["after"]["moved"])),
+            checks.filled(reports, start["unwritten"]),
             checks.cache(reports, load["commands"]["fio"]["disk_bytes"], moved, working_set),
             checks.depth(pairs),
             checks.in_flight(pairs),
             checks.link(link),
             *steadiness(iops),
-            *checks.conditions(load["before"], prepared["steady_state"]),
+            *checks.conditions(start, prepared["steady_state"]),
         ]
         members = layout.place["drives"] if located["directory"] else located["drives"]
         if len(members) > 1:
@@ -147,15 +164,19 @@ class Fio(Suite):
         }
         tool = {"name": "fio", "version": report["fio version"].removeprefix("fio-")}
         operations = output.Flow.of(reports).total("iops")
-        return Outcome(trial.options["primary"], metrics, tool, found, series, operations, details)
+        return Outcome(context.options["primary"], metrics, tool, found, series, operations, details)
 
-    def cleanup(self, trial: Trial) -> Call:
-        place = lay_out(trial.point, trial.server).place
-        return Call("fio.cleanup", {"name": place["name"], "directory": place["directory"]})
+    def cleanup(self, context: SampleContext) -> Call:
+        place = lay_out(context.point, context.server).place
+        return Call.of(hooks.cleanup, PoolFiles(name=place["name"], directory=place["directory"]))
 
 
-def _jobs(layout: Layout, trial: Trial) -> list[Job]:
-    return [with_engine(job, trial.prepared["engines"]) for job in layout.jobs]
+def _prepared(context: SampleContext) -> PoolReady:
+    return cast(PoolReady, context.prepared)
+
+
+def _jobs(layout: Layout, context: SampleContext) -> list[Job]:
+    return [with_engine(job, _prepared(context)["engines"]) for job in layout.jobs]
 
 
 def _series(jobs: list[Job], files: Mapping[str, str], runtime: float) -> dict[str, dict[str, Any]]:
@@ -174,10 +195,10 @@ def _final_bandwidth(metrics: Mapping[str, Metric], iops: list[float]) -> Metric
     return Metric(fmean(iops[-(len(iops) // 4) :]) * block, "B/s", "higher")
 
 
-def _moved(gauge: Mapping[str, Any]) -> dict[str, dict[str, int]]:
+def _moved(first: DriveCounts, last: DriveCounts) -> dict[str, dict[str, int]]:
     """Bytes by drive and direction; nothing unless every drive kept count from start to end."""
-    before, after = gauge["before"]["moved"], gauge["after"]["moved"]
-    if before.keys() != after.keys() or not all((*before.values(), *after.values())):
+    before, after = ({drive: it for drive, it in counts["moved"].items() if it} for counts in (first, last))
+    if not first["moved"].keys() == before.keys() == after.keys() == last["moved"].keys():
         return {}
     return {drive: {way: after[drive][way] - count for way, count in before[drive].items()} for drive in before}
 

@@ -7,9 +7,20 @@ from dataclasses import replace
 from itertools import product
 from typing import Any, ClassVar
 
-from ...benchmark.point import Point
-from ...benchmark.suite import Call, Check, Metric, Outcome, Preparation, Raw, Suite, Trial, Workload
-from ...checks.verdicts import judged, unknown
+from ...contract.point import Point
+from ...contract.suite import (
+    Call,
+    Check,
+    Metric,
+    Outcome,
+    Preparation,
+    Raw,
+    SampleContext,
+    Suite,
+    Workload,
+    judged,
+    unknown,
+)
 from ...core import forms
 from ...core.display import size_text
 from ...core.errors import DoesNotFit, LabError
@@ -59,10 +70,12 @@ class Memory(Suite):
         "memory_node": node,
     }
     TOOLS = ("gcc",)
+    MODULE = programs.MODULE
 
     def validate(self, point: Point, lab: Lab) -> None:
         options = point.options
         programs.refuse_idle_params(point, PARAMS_OF[options["program"]])
+        programs.require_params(point, ["kernel"] if options["program"] == "bandwidth" else [])
         wanted = placement(options["cores"])
         if "cpu_node" in options and (wanted.cpus or wanted.near or wanted.node is not None):
             raise LabError("cpu_node and cores both say where to run. Give cores as a number, or remove cpu_node.")
@@ -75,9 +88,9 @@ class Memory(Suite):
     def seconds(self, point: Point) -> float:
         return programs.window(point) + 1
 
-    def fit(self, trial: Trial) -> list[Point]:
+    def fit(self, context: SampleContext) -> list[Point]:
         """`each` stands for every node that has CPUs, or memory."""
-        host, point = trial.server, trial.point
+        host, point = context.server, context.point
         present = {
             "cpu_node": sorted({core.node for core in host.cores}),
             "memory_node": sorted(number for number, memory in host.node_memory.items() if memory),
@@ -89,79 +102,80 @@ class Memory(Suite):
         chosen = [dict(zip(axes, numbers)) for numbers in product(*axes.values())]
         points = [replace(point, params={**point.params, **it}, options={**point.options, **it}) for it in chosen]
         for each in points:
-            _check_room(replace(trial, point=each))
+            _check_room(replace(context, point=each))
         return points
 
-    def preparation(self, trial: Trial) -> Preparation | None:
-        return programs.preparation(trial)
+    def preparation(self, context: SampleContext) -> Preparation | None:
+        return programs.preparation(context)
 
-    def workload(self, trial: Trial) -> Workload:
-        options, workers, bytes_ = trial.options, _workers(trial), _size(trial)
-        arguments = {"size": bytes_, "node": _bound_node(trial), "huge_pages": options["huge_pages"]}
+    def workload(self, context: SampleContext) -> Workload:
+        options, workers, bytes_ = context.options, _workers(context), _size(context)
+        arguments = {"size": bytes_, "node": _bound_node(context), "huge_pages": options["huge_pages"]}
         setting_up = AREAS[options["program"]] * bytes_ * SECONDS_TO_TOUCH_A_BYTE / min(len(workers), 8)
         if options["program"] == "bandwidth":
             arguments["kernel"] = options["kernel"]
         else:
             arguments.update(stride=options["stride"], order=options["order"])
             setting_up += bytes_ / options["stride"] * SECONDS_TO_LINK_A_STOP
-        resolved = {"size": bytes_, "last_level_cache": _cache(trial)}
-        return programs.workload(trial, workers, arguments, programs.WARMUP + setting_up, resolved=resolved)
+        resolved = {"size": bytes_, "last_level_cache": _cache(context)}
+        return programs.workload(context, workers, arguments, programs.WARMUP + setting_up, resolved=resolved)
 
-    def parse(self, trial: Trial, workload: Workload, raw: Raw) -> Outcome:
-        result = programs.answer(trial, raw)
-        if trial.options["program"] == "bandwidth":
+    def parse(self, context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
+        result = programs.answer(context, raw)
+        if context.options["program"] == "bandwidth":
             metrics = {"bandwidth": Metric(result["rate"], "B/s", "higher")}
         else:
             metrics = {"latency_mean": programs.time_per_operation(result)}
         huge = result["huge_page_share"]
         metrics["huge_page_share"] = Metric(huge, "1", "higher", "the kernel does not tell" if huge is None else None)
-        outcome = programs.outcome(trial, workload, result, metrics)
-        if trial.options["size"] == "auto":
+        outcome = programs.outcome(context, workload, result, metrics)
+        if context.options["size"] == "auto":
             outcome.checks.append(_outsizes_cache(workload.resolved))
-        if _bound_node(trial) != "local":
+        if _bound_node(context) != "local":
             outcome.checks.append(_on_node(result["node_share"]))
         return outcome
 
-    def cleanup(self, trial: Trial) -> Call | None:
+    def cleanup(self, context: SampleContext) -> Call | None:
         return programs.CLEANUP
 
 
-def _workers(trial: Trial) -> tuple[int, ...]:
-    wanted = Placement(cores=1) if trial.options["program"] == "latency" else placement(trial.options["cores"])
-    return resolve(replace(wanted, node=trial.options.get("cpu_node", wanted.node)), trial.server)
+def _workers(context: SampleContext) -> tuple[int, ...]:
+    wanted = Placement(cores=1) if context.options["program"] == "latency" else placement(context.options["cores"])
+    return resolve(replace(wanted, node=context.options.get("cpu_node", wanted.node)), context.server)
 
 
-def _bound_node(trial: Trial) -> int | str:
+def _bound_node(context: SampleContext) -> int | str:
     """A host with one memory node needs no binding, which a container may not be allowed."""
-    several = sum(map(bool, trial.server.node_memory.values())) > 1
-    return trial.options.get("memory_node", "local") if several else "local"
+    several = sum(map(bool, context.server.node_memory.values())) > 1
+    return context.options.get("memory_node", "local") if several else "local"
 
 
-def _cache(trial: Trial) -> int | None:
+def _cache(context: SampleContext) -> int | None:
     """The bytes of all last-level caches that the workers reach."""
-    workers = set(_workers(trial))
-    return sum(cache["size"] for cache in trial.prepared["caches"] if workers & set(cache["cpus"])) or None
+    workers = set(_workers(context))
+    caches = programs.prepared(context)["caches"]
+    return sum(cache["size"] for cache in caches if workers & set(cache["cpus"])) or None
 
 
-def _largest_size(trial: Trial) -> int:
-    host, workers = trial.server, set(_workers(trial))
+def _largest_size(context: SampleContext) -> int:
+    host, workers = context.server, set(_workers(context))
     own = {core.node for core in host.cores if workers & set(core.cpus)}
-    nodes = [trial.options["memory_node"]] if "memory_node" in trial.options else own
+    nodes = [context.options["memory_node"]] if "memory_node" in context.options else own
     memory = min(host.memory, sum(host.node_memory.get(number, 0) for number in nodes) or host.memory)
-    return int(MOST_OF_MEMORY * memory / AREAS[trial.options["program"]]) // 2**20 * 2**20
+    return int(MOST_OF_MEMORY * memory / AREAS[context.options["program"]]) // 2**20 * 2**20
 
 
-def _check_room(trial: Trial) -> None:
-    largest, declared = _largest_size(trial), trial.options["size"]
+def _check_room(context: SampleContext) -> None:
+    largest, declared = _largest_size(context), context.options["size"]
     if declared != "auto" and forms.size(declared) > largest:
         raise DoesNotFit(f"size {declared} would take over half of the memory. At most {size_text(largest)} fits.")
 
 
-def _size(trial: Trial) -> int:
-    if trial.options["size"] != "auto":
-        return forms.size(trial.options["size"])
-    cache = _cache(trial)
-    return min(_largest_size(trial), max(LEAST_AUTO_SIZE, CACHES_OUTSIZED * cache) if cache else SIZE_WITHOUT_CACHES)
+def _size(context: SampleContext) -> int:
+    if context.options["size"] != "auto":
+        return forms.size(context.options["size"])
+    cache = _cache(context)
+    return min(_largest_size(context), max(LEAST_AUTO_SIZE, CACHES_OUTSIZED * cache) if cache else SIZE_WITHOUT_CACHES)
 
 
 def _outsizes_cache(resolved: Mapping[str, Any]) -> Check:

@@ -5,24 +5,39 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Collection, Mapping
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
+from ....module_utils.suites import native as hooks
 from ....module_utils.system.cpulist import format_cpus
-from ...benchmark.point import Point, digest
-from ...benchmark.suite import Call, Check, Command, Load, Metric, Outcome, Preparation, Raw, Trial, Workload
 from ...checks.throughput import steadiness
-from ...checks.verdicts import judged, unknown
-from ...core import forms, roledata
+from ...contract.point import Point, digest
+from ...contract.suite import (
+    Call,
+    Check,
+    Command,
+    Load,
+    Metric,
+    Outcome,
+    Preparation,
+    Raw,
+    SampleContext,
+    Workload,
+    judged,
+    unknown,
+)
+from ...core import forms
 from ...core.errors import LabError
 
-SOURCES = roledata.ROLES / "benchmark" / "files" / "native"
+SOURCES = Path(__file__).parent
 # Without the last two, gcc turns the copy loop into a call of the C library's memcpy.
 FLAGS = ("-std=gnu11", "-O3", "-pthread", "-fno-builtin", "-fno-tree-loop-distribute-patterns")
 FOR_THIS_CPU = {"x86_64": "-march=native", "aarch64": "-mcpu=native"}
 WARMUP = 0.2
 GRACE = 60
 LEAST_CPU_SHARE = 0.9
-CLEANUP = Call("native.remove")
+CLEANUP = Call.of(hooks.remove, {})
+MODULE = "benchlab.poc.measure_native"
 
 
 def duration(value: Any) -> str:
@@ -45,6 +60,12 @@ def refuse_idle_params(point: Point, used: Collection[str]) -> None:
             raise LabError(f"{point.case} takes no {name}. Its parameters are: {', '.join([*used, 'duration'])}.")
 
 
+def require_params(point: Point, needed: Collection[str]) -> None:
+    """A case from the inventory may leave out what its program has no default for."""
+    if missing := [name for name in needed if name not in point.options]:
+        raise LabError(f"The program {point.options['program']} needs {' and '.join(missing)}. Add that to the case.")
+
+
 def sources(program: str) -> dict[str, str]:
     """A program's file and the headers that it includes."""
     found: dict[str, str] = {}
@@ -55,14 +76,20 @@ def sources(program: str) -> dict[str, str]:
     return found
 
 
-def preparation(trial: Trial) -> Preparation:
-    program, tuning = trial.options["program"], FOR_THIS_CPU.get(trial.server.system["arch"])
+def preparation(context: SampleContext) -> Preparation:
+    program, tuning = context.options["program"], FOR_THIS_CPU.get(context.server.system["arch"])
     flags = [*FLAGS, *filter(None, [tuning])]
-    return Preparation(Call("native.prepare", {"program": program, "sources": sources(program), "flags": flags}))
+    return Preparation(
+        Call.of(hooks.prepare, hooks.ProgramSource(program=program, sources=sources(program), flags=flags))
+    )
+
+
+def prepared(context: SampleContext) -> hooks.ProgramReady:
+    return cast(hooks.ProgramReady, context.prepared)
 
 
 def workload(
-    trial: Trial,
+    context: SampleContext,
     workers: tuple[int, ...],
     arguments: Mapping[str, Any],
     warmup: float = WARMUP,
@@ -70,18 +97,18 @@ def workload(
     resolved: Mapping[str, Any] | None = None,
 ) -> Workload:
     """Run the program with a worker on each of `workers`, confined to `cpus` (by default the same)."""
-    seconds, cpus, built = window(trial.point), cpus or workers, trial.prepared
+    seconds, cpus, built = window(context.point), cpus or workers, prepared(context)
     values = {**arguments, "cpus": ",".join(map(str, workers)), "seconds": f"{seconds:.0f}", "warmup": f"{warmup:.1f}"}
     argv = [built["path"], *(f"{name}={_argument(value)}" for name, value in values.items())]
     build = {"compiler": built["compiler"], "flags": " ".join(built["flags"])}
     return Workload(
-        {trial.server.name: Load([Command(trial.options["program"], argv, cpus)])},
+        {context.server.name: Load([Command(context.options["program"], argv, cpus)])},
         seconds=seconds,
         deadline=seconds + 10 * warmup + GRACE,
         cpus=cpus,
         delay=round(warmup, 1),
         resolved={"cpus": format_cpus(cpus), "threads": len(workers), **(resolved or {}), **build},
-        work={"engine": trial.options["program"], "seconds": seconds},
+        work={"engine": context.options["program"], "seconds": seconds},
     )
 
 
@@ -89,14 +116,14 @@ def _argument(value: Any) -> str:
     return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
-def output(trial: Trial, raw: Raw) -> str:
-    return str(raw.loads[trial.server.name]["commands"][trial.options["program"]]["stdout"])
+def output(context: SampleContext, raw: Raw) -> str:
+    return str(raw.loads[context.server.name]["commands"][context.options["program"]]["stdout"])
 
 
-def answer(trial: Trial, raw: Raw) -> dict[str, Any]:
-    result: dict[str, Any] = json.loads(output(trial, raw))
+def answer(context: SampleContext, raw: Raw) -> dict[str, Any]:
+    result: dict[str, Any] = json.loads(output(context, raw))
     if not result["rate"] > 0:
-        raise LabError(f"{trial.options['program']} did no work in its window.")
+        raise LabError(f"{context.options['program']} did no work in its window.")
     return result
 
 
@@ -105,9 +132,9 @@ def time_per_operation(result: Mapping[str, Any]) -> Metric:
     return Metric(result["workers"] / result["rate"], "s", "lower")
 
 
-def outcome(trial: Trial, work: Workload, result: Mapping[str, Any], metrics: dict[str, Metric]) -> Outcome:
+def outcome(context: SampleContext, work: Workload, result: Mapping[str, Any], metrics: dict[str, Metric]) -> Outcome:
     """The first of `metrics` is the primary one. A cost in seconds is of operations, whose rate is then added."""
-    program, primary = trial.options["program"], next(iter(metrics))
+    program, primary = context.options["program"], next(iter(metrics))
     timed = metrics[primary].unit == "s"
     rate = "operations" if timed else primary
     metrics = {**metrics, rate: metrics.get(rate) or Metric(result["rate"], "1/s", "higher")}

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
-from ...benchmark.suite import Metric, Outcome, Raw, Trial
+from ....module_utils.suites.sysbench import DataReady
 from ...checks.throughput import littles_law, steadiness
-from ...checks.verdicts import judged
+from ...contract import load
+from ...contract.suite import Metric, Outcome, Raw, SampleContext, judged
 from ...core.errors import LabError
-from ...services import load
-from .shape import Shape
+from .sizing import Sizing
 
 STATEMENTS = [f"Com_{verb}" for verb in ("select", "insert", "update", "delete", "begin", "commit")]
 COUNTERS = [
@@ -33,7 +33,7 @@ SLOWEST_STEADY = 20  # events a second; below it, a second without one is no sta
 Results = Sequence[Mapping[str, Any]]
 
 
-def outcome(trial: Trial, shape: Shape, raw: Raw) -> Outcome:
+def outcome(context: SampleContext, sizing: Sizing, raw: Raw) -> Outcome:
     texts = dict(load.outputs(raw))
     named = {name: load.result(name, text) for name, text in texts.items()}
     for name, result in named.items():
@@ -44,9 +44,9 @@ def outcome(trial: Trial, shape: Shape, raw: Raw) -> Outcome:
     mean = sum(it["latency_sum"] for it in results) / events
     longest = max(it["latency_max"] for it in results)
     bins = [row for text in texts.values() for row in histogram(text)]
-    counting = trial.options["script"] == "full_count"
+    counting = context.options["script"] == "full_count"
     metrics = {
-        **({"rows": Metric(rate * shape.rows, "1/s", "higher")} if counting else {}),
+        **({"rows": Metric(rate * sizing.rows, "1/s", "higher")} if counting else {}),
         "transactions": Metric(rate, "1/s", "higher"),
         "queries": Metric(_rate(results, "reads", "writes", "other"), "1/s", "higher"),
         "latency_mean": Metric(mean, "s", "lower"),
@@ -56,7 +56,7 @@ def outcome(trial: Trial, shape: Shape, raw: Raw) -> Outcome:
     }
     series, retries, lost = per_second(list(texts.values())), _total(results, "errors"), _total(results, "reconnects")
     queries, served = _total(results, "reads", "writes", "other"), sum(server[name] for name in STATEMENTS)
-    slack = retries + GAUGE_STATEMENTS * len(shape.instances)
+    slack = retries + GAUGE_STATEMENTS * len(sizing.instances)
     checks = [
         load.agreement(raw, queries, served, rate * queries / events, slack),
         judged(
@@ -67,9 +67,9 @@ def outcome(trial: Trial, shape: Shape, raw: Raw) -> Outcome:
             "Deadlocks made transactions start over, so this measures contention for rows. Use more data.",
         ),
         judged("reconnects", lost > 0, lost, 0, "MySQL dropped connections. See its log.", "invalid"),
-        littles_law(rate, mean, shape.threads),
+        littles_law(rate, mean, sizing.threads),
         *(steadiness(series) if rate >= SLOWEST_STEADY else []),
-        *load.apart(trial, shape.service),
+        *load.apart(context, sizing.service),
     ]
     version = re.search(r"^sysbench (\S+)", next(iter(texts.values())), re.MULTILINE)
     return Outcome(
@@ -83,7 +83,7 @@ def outcome(trial: Trial, shape: Shape, raw: Raw) -> Outcome:
             "transactions": {name: result["events"] for name, result in named.items()},
             "retries": retries,
             "server": server,
-            "start": trial.prepared.get("start"),
+            "start": cast(DataReady, context.prepared).get("start"),
         },
     )
 

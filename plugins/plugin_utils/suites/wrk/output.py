@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
-from ...benchmark.suite import Check, Metric, Outcome, Raw, Trial, Workload
+from ....module_utils.suites.wrk import SiteProof
 from ...checks.activity import Activity
 from ...checks.throughput import littles_law, steadiness
-from ...checks.verdicts import judged
+from ...contract import load
+from ...contract.suite import Check, Metric, Outcome, Raw, SampleContext, Workload, judged
 from ...core.errors import LabError
-from ...services import load
 
 MICROSECOND = 1e-6
 ERRORS = ("connect", "read", "write", "status", "timeout")
@@ -19,7 +19,7 @@ TOLERATED_ERRORS = 0.001  # of the requests; above it, socket errors disprove a 
 Results = Sequence[Mapping[str, Any]]
 
 
-def outcome(trial: Trial, workload: Workload, raw: Raw) -> Outcome:
+def outcome(context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
     named = {name: load.result(name, text) for name, text in load.outputs(raw)}
     results = list(named.values())
     for name, result in named.items():
@@ -29,7 +29,7 @@ def outcome(trial: Trial, workload: Workload, raw: Raw) -> Outcome:
     errors = {kind: sum(it["errors"][kind] for it in results) for kind in ERRORS}
     rate, server = _rate(results, "requests"), load.growth(raw.gauge, "nginx")
     # On loopback, each segment is counted once as sent and once more as received.
-    segments = server["OutSegs"] + (0 if trial.local else server["InSegs"])
+    segments = server["OutSegs"] + (0 if context.local else server["InSegs"])
     served = server["requests"] - 1  # less the gauge's own
     metrics = {
         "requests": Metric(rate, "1/s", "higher"),
@@ -40,22 +40,22 @@ def outcome(trial: Trial, workload: Workload, raw: Raw) -> Outcome:
     connections = workload.resolved["connections"]
     unfinished = connections + errors["read"] + errors["write"]
     # wrk does not time the making of a connection, and a busy one waits about as long outside its timer as inside.
-    least_in_flight = 0.3 if trial.options["keepalive"] else 0
+    least_in_flight = 0.3 if context.options["keepalive"] else 0
     checks = [
         *_error_checks(errors, requests),
         load.agreement(raw, requests, served, rate, unfinished),
         littles_law(rate, metrics["latency_mean"].value, connections, low=least_in_flight),
-        *steadiness(_packets_sent(trial, raw)),
-        *load.apart(trial, trial.server.services["nginx"]),
+        *steadiness(_packets_sent(context, raw)),
+        *load.apart(context, context.server.services["nginx"]),
     ]
-    probe = next(it["before"] for it in raw.loads.values() if it["before"])
+    probe = next(cast(SiteProof, it["before"]) for it in raw.loads.values() if it["before"])
     details = {
         "requests": {name: result["requests"] for name, result in named.items()},
         "server_requests": served,
         "errors": errors,
         "retransmitted_segments": server["RetransSegs"],
         "tls": probe["tls"],
-        "nginx": trial.server.services["nginx"].details["version"],
+        "nginx": context.server.services["nginx"].details["version"],
     }
     return Outcome("requests", metrics, {"name": "wrk", "version": probe["version"]}, checks, {}, rate, details)
 
@@ -64,9 +64,9 @@ def _rate(results: Results, key: str) -> float:
     return float(sum(it[key] / (it["duration"] * MICROSECOND) for it in results))
 
 
-def _packets_sent(trial: Trial, raw: Raw) -> list[float]:
+def _packets_sent(context: SampleContext, raw: Raw) -> list[float]:
     """wrk keeps no series, so stalls are looked for in the packets that the server sent in each second."""
-    activity = Activity(raw.windows[trial.server.name]["telemetry"], trial.server.cpus, container=False)
+    activity = Activity(raw.windows[context.server.name]["telemetry"], context.server.cpus, container=False)
     nics = [it["values"] for name, it in activity.series().items() if name.endswith(".packets_sent")]
     return [sum(value or 0 for value in second) for second in zip(*nics)]
 

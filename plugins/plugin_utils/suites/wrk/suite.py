@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, ClassVar
 
 from ....module_utils.nginx import site
-from ...benchmark.point import Point
-from ...benchmark.suite import Call, Command, Load, Outcome, Preparation, Raw, Suite, Trial, Workload
+from ....module_utils.suites import wrk as hooks
+from ...contract import load
+from ...contract.point import Point
+from ...contract.suite import Call, Command, Load, Outcome, Preparation, Raw, SampleContext, Suite, Workload
 from ...core import forms
 from ...core.errors import DoesNotFit
 from ...core.forms import Form
 from ...core.host import Host
-from ...services import load
 from . import output
 
 SCRIPT = "wrk_report.lua"
@@ -51,70 +53,79 @@ class Wrk(Suite):
         "warmup": load.whole_seconds(0),
         "timeout": load.whole_seconds(1),
     }
-    SERVICE = "nginx"
+    LOAD_PARAMS = ("connections", "threads")
     TOOLS = ("wrk",)
+    FROM_CLIENTS = True
+    SERVICE = "nginx"
+    MODULE = "benchlab.poc.measure_wrk"
 
     def seconds(self, point: Point) -> float:
         return forms.seconds(point.options["duration"]) + forms.seconds(point.options["warmup"])
 
-    def fit(self, trial: Trial) -> list[Point]:
-        service = load.service_of(trial, "nginx")
-        nginx, connections = service.details, load.concurrency(trial.options["connections"], service)
+    def fit(self, context: SampleContext) -> list[Point]:
+        service = load.service_of(context, "nginx")
+        nginx, connections = service.details, load.concurrency(context.options["connections"], service)
         room = nginx["workers"] * (min(nginx["connections_per_worker"], nginx["open_files"]) - SPARE_FILES // 4)
         if connections > room:
             raise DoesNotFit(
                 f"{connections} connections are more than the {room} that nginx's workers can hold. "
                 "Raise nginx_connections_per_worker and nginx_open_files."
             )
-        return [trial.point]
+        return [context.point]
 
-    def preparation(self, trial: Trial) -> Preparation | None:
-        nginx, size = load.service_of(trial, "nginx").details, _size(trial)
+    def preparation(self, context: SampleContext) -> Preparation | None:
+        nginx, size = load.service_of(context, "nginx").details, _size(context)
         if not nginx["log_requests"] and (size is None or size in nginx["sizes"]):
             return None
-        return Preparation(Call("wrk.prepare", {"home": nginx["home"], "size": size}), every_time=True)
+        return Preparation(Call.of(hooks.prepare, hooks.SiteFile(home=nginx["home"], size=size)), every_time=True)
 
-    def workload(self, trial: Trial) -> Workload:
-        service, options = load.service_of(trial, "nginx"), trial.options
+    def workload(self, context: SampleContext) -> Workload:
+        service, options = load.service_of(context, "nginx"), context.options
         connections = load.concurrency(options["connections"], service)
-        portions = dict(zip((loader.name for loader in trial.loaders), load.shares(connections, len(trial.loaders))))
+        portions = dict(
+            zip((loader.name for loader in context.loaders), load.shares(connections, len(context.loaders)))
+        )
         threads = {
-            loader.name: threads_for(portions[loader.name], self._most_threads(trial, loader))
-            for loader in trial.loaders
+            loader.name: threads_for(portions[loader.name], self._most_threads(context, loader))
+            for loader in context.loaders
             if portions[loader.name]
         }
         seconds, warmup = forms.seconds(options["duration"]), forms.seconds(options["warmup"])
         return Workload(
-            loads={it.name: self._load(trial, it, portions[it.name], threads.get(it.name, 0)) for it in trial.loaders},
+            loads={
+                it.name: self._load(context, it, portions[it.name], threads.get(it.name, 0)) for it in context.loaders
+            },
             seconds=seconds,
             warmup=warmup and warmup + WARMUP_OVERRUN,
             deadline=max(seconds, warmup) + 60,
             cpus=service.cpus,
-            gauge=Call("wrk.gauge"),
+            gauge=Call.of(hooks.gauge, {}),
             resolved={
                 "connections": connections,
                 "threads": max(threads.values()),
-                "path": site.url_path(_size(trial)),
+                "path": site.url_path(_size(context)),
             },
             work={"seconds": seconds},
         )
 
-    def parse(self, trial: Trial, workload: Workload, raw: Raw) -> Outcome:
-        return output.outcome(trial, workload, raw)
+    def parse(self, context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
+        return output.outcome(context, workload, raw)
 
-    def cleanup(self, trial: Trial) -> Call | None:
-        return Call("wrk.prepare", {"home": load.service_of(trial, "nginx").details["home"], "size": None})
+    def cleanup(self, context: SampleContext) -> Call | None:
+        return Call.of(hooks.prepare, hooks.SiteFile(home=load.service_of(context, "nginx").details["home"], size=None))
 
-    def _most_threads(self, trial: Trial, loader: Host) -> int:
-        declared = trial.options["threads"]
+    def _most_threads(self, context: SampleContext, loader: Host) -> int:
+        declared = context.options["threads"]
         return (
-            len(load.load_cpus(trial, loader, trial.server.services["nginx"])) if declared == "auto" else int(declared)
+            len(load.load_cpus(context, loader, context.server.services["nginx"]))
+            if declared == "auto"
+            else int(declared)
         )
 
-    def _load(self, trial: Trial, loader: Host, connections: int, threads: int) -> Load:
+    def _load(self, context: SampleContext, loader: Host, connections: int, threads: int) -> Load:
         if not connections:
-            return load.idle(forms.seconds(trial.options["duration"]))
-        service, options = trial.server.services["nginx"], trial.options
+            return load.idle(forms.seconds(context.options["duration"]))
+        service, options = context.server.services["nginx"], context.options
         server = service.details["urls"]["http" if options["protocol"] == "http" else options["certificate"]]
         files = connections + 2 * threads + SPARE_FILES
         argv = [
@@ -122,19 +133,22 @@ class Wrk(Suite):
             *("wrk", f"--threads={threads}", f"--connections={connections}", f"--timeout={options['timeout']}"),
             *([] if options["keepalive"] else ["--header=Connection: close"]),
         ]
-        url, cpus = server + site.url_path(_size(trial)), load.load_cpus(trial, loader, service) if trial.local else ()
+        url, cpus = (
+            server + site.url_path(_size(context)),
+            load.load_cpus(context, loader, service) if context.local else (),
+        )
         measured = [*argv, f"--duration={options['duration']}", f"--script={SCRIPT}", url, str(connections)]
         warmup = [Command("warmup", [*argv, f"--duration={options['warmup']}", url], cpus)]
         return Load(
             commands=[Command("wrk", measured, cpus)],
             warmup=warmup if forms.seconds(options["warmup"]) else [],
-            before=Call("wrk.probe", {"server": server, "size": _size(trial)}),
-            files={SCRIPT: load.script(SCRIPT)},
+            before=Call.of(hooks.probe, hooks.SiteRequest(server=server, size=_size(context))),
+            files={SCRIPT: Path(__file__).with_name(SCRIPT).read_text(encoding="utf-8")},
         )
 
 
-def _size(trial: Trial) -> int | None:
-    return None if trial.options["body"] == "memory" else forms.size(trial.options["body"])
+def _size(context: SampleContext) -> int | None:
+    return None if context.options["body"] == "memory" else forms.size(context.options["body"])
 
 
 SUITE = Wrk()

@@ -1,0 +1,103 @@
+"""What each instrument is told, and what it records."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+from ..system.devices import BusyArray
+
+
+class PerfOptions(TypedDict):
+    """With `cgroup`, only this container's share of the `cpus` is counted."""
+
+    events: list[str]
+    cpus: list[int]
+    cgroup: bool
+
+
+class PerfRecord(PerfOptions):
+    """`refused` has perf's words on each event that it would not count, and `reason` says why nothing was counted."""
+
+    argv: list[str]
+    output: str
+    seconds: float | None
+    refused: dict[str, str]
+    reason: str | None
+
+
+class Usage(TypedDict):
+    """CPUs, and disk bytes a second."""
+
+    cpu: float
+    io: float
+
+
+class Neighbours(Usage):
+    """What other processes used, and the names of those that used most."""
+
+    cpu_by: list[str]
+    io_by: list[str]
+
+
+class ThreadsOptions(TypedDict):
+    unit: str | None  # the start of the names of the units under test
+
+
+class ThreadRow(TypedDict):
+    """`threads` is how many were in that state on average."""
+
+    name: str
+    state: str
+    wait_channel: str | None
+    threads: float
+
+
+class ThreadsRecord(TypedDict):
+    rows: list[ThreadRow]
+    readings: int
+    cpu_seconds: float
+
+
+class TelemetryOptions(ThreadsOptions):
+    """The sample waits a moment for other processes to fall below `quiet`."""
+
+    container: bool
+    quiet: Usage | None
+
+
+class Tick(TypedDict):
+    """One reading of the kernel's counters."""
+
+    time: float
+    cgroup: float | None  # CPU seconds
+    cpus: dict[str, list[int]]  # user, nice, system, idle, iowait, irq, softirq and steal, in clock ticks
+    softirqs: dict[str, int]
+    disks: dict[str, list[int]]  # reads, sectors read, writes, sectors written and milliseconds busy
+    nics: dict[str, list[int]]  # bytes and packets received, then sent
+
+
+class TelemetryRecord(TypedDict):
+    arrays: dict[str, BusyArray]
+    links: dict[str, float]
+    before: Neighbours | None
+    others: Neighbours
+    cpu_seconds: float
+    ticks: list[Tick]
+    drives: list[str]
+    quota: float | None
+
+
+class InstrumentOptions(TypedDict, total=False):
+    perf: PerfOptions
+    threads: ThreadsOptions
+    telemetry: TelemetryOptions
+
+
+class WindowRecord(TypedDict, total=False):
+    """Empty if the window never opened. An instrument's text under `output` is stored as a file of its own."""
+
+    started: float
+    seconds: float
+    perf: PerfRecord
+    threads: ThreadsRecord
+    telemetry: TelemetryRecord

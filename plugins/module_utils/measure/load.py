@@ -1,0 +1,70 @@
+"""Run one sample's load on this host."""
+
+from __future__ import annotations
+
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from ..instruments.window import Window
+from ..system.errors import HostError
+from . import server
+from .dispatch import Hooks
+from .model import Answer, CommandJob, LoadJob
+from .processes import RUN_DIR, Running, sleep_until, turn
+
+
+def run(job: LoadJob, hooks: Hooks, secrets: dict[str, str]) -> Answer:
+    """A failure ends the job with what it has recorded, and an `error`."""
+    result: Answer = {"load": {"commands": {}, "files": {}, "late": 0.0, "before": {}}, "window": {}, "gauge": {}}
+    with turn() as lock, tempfile.TemporaryDirectory(dir=RUN_DIR) as name:
+        folder = Path(name)
+        for file, text in {**job["files"], **secrets}.items():
+            (folder / file).write_text(text, encoding="utf-8")
+        try:
+            server.start(job["server"])
+            with closing(Window(job["instruments"], folder)) as window:
+                _measure(job, hooks, window, folder, lock, result)
+        except HostError as error:
+            result["error"] = str(error)
+        finally:
+            if problem := server.finish(job["server"]):
+                result.setdefault("error", problem)
+        found = (path for pattern in job["collect"] for path in sorted(folder.glob(pattern)))
+        result["load"]["files"] = {it.name: it.read_text("utf-8", "replace") for it in found if it.name not in secrets}
+    return result
+
+
+def _measure(job: LoadJob, hooks: Hooks, window: Window, folder: Path, lock: int, result: Answer) -> None:
+    record = result["load"]
+
+    def launch(commands: list[CommandJob]) -> list[Running]:
+        return [Running(command, folder, job["deadline"], lock) for command in commands]
+
+    record["before"] = hooks.call(job["before"])
+    record["commands"] = {it.name: it.result() for it in launch(job["warmup_commands"])}
+    if any(command["rc"] != 0 for command in record["commands"].values()):
+        return
+    if job["start_at"] is not None:
+        record["late"] = max(0.0, time.time() - job["start_at"])
+        sleep_until(job["start_at"])
+    result["gauge"]["before"] = hooks.call(job["gauge"])
+    running = launch(job["commands"])
+
+    def wait(seconds: float | None) -> None:
+        until = None if seconds is None else time.time() + seconds
+        for command in running:
+            command.wait(until)
+
+    _await_cue(folder, record["before"].get("cue"), running)
+    wait(job["delay"])
+    result["window"] = window.record(lambda: wait(job["seconds"]))
+    record["commands"].update({it.name: it.result() for it in running})
+    result["gauge"]["after"] = hooks.call(job["gauge"])
+
+
+def _await_cue(folder: Path, cue: str | None, running: list[Running]) -> None:
+    """If the `before` hook named a `cue`, the delay counts from when the tool, done setting up, makes that file."""
+    while cue and not (folder / cue).exists() and any(command.alive for command in running):
+        time.sleep(0.005)

@@ -1,0 +1,59 @@
+"""The body of every measuring module. A suite with hooks has a module of its own, which passes them in."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..observation import observe
+from ..system import lease
+from ..system.errors import SampleError, StateError
+from ..system.probe import Probe
+from ..system.state import STATE_DIR
+from . import load, recorder
+from .dispatch import Hook, Hooks
+from .model import Answer, Reply
+from .secret_transport import conceal, reveal
+from .server import stop_server
+
+OPTIONS = {
+    "part": {"type": "str", "choices": ["hook", "load", "arm", "collect"], "required": True},
+    "job": {"type": "dict", "required": True},
+    "hold": {"type": "dict", "required": True},
+    "observe": {"type": "dict"},
+    "seal_key": {"type": "str", "no_log": True},
+    "sealed": {"type": "dict", "default": {}},
+}
+
+
+def measure(hooks: Iterable[Hook] = ()) -> None:
+    entered = time.time()
+    module = AnsibleModule(OPTIONS)
+    options = module.params
+    try:
+        lease.hold(Path(STATE_DIR), **options["hold"])
+        try:
+            answer = _perform(options, Hooks([stop_server, *hooks]))
+        except (SampleError, OSError) as error:
+            answer = {"error": str(error)}
+        observed = Reply(observed=observe(Probe(), options["observe"])) if options["observe"] else Reply()
+    except StateError as error:
+        module.exit_json(changed=False, **Reply(refused=str(error)))
+    module.exit_json(changed=True, **observed, **Reply(answer=answer, entered=entered, time=time.time()))
+
+
+def _perform(options: dict[str, Any], hooks: Hooks) -> Answer:
+    part, job, key = options["part"], options["job"], options["seal_key"]
+    if part == "hook":
+        return {"hook": hooks.call(job)}
+    if part == "collect":
+        return recorder.collect(job, hooks)
+    secrets = {name: Path(path).read_text(encoding="utf-8") for name, path in job["secrets"].items()}
+    if part == "arm":
+        sealed = {name: conceal(text, key, name) for name, text in secrets.items()}
+        return {"sealed": sealed, "start_at": recorder.arm(job, hooks)}
+    return load.run(job, hooks, {**secrets, **{name: reveal(it, key, name) for name, it in options["sealed"].items()}})

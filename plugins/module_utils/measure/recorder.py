@@ -1,0 +1,106 @@
+"""Record a server's window from a detached process, so that nothing of Ansible's starts there while it is open."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import time
+import traceback
+from contextlib import closing
+from pathlib import Path
+
+from ..instruments.window import Window
+from ..system.errors import HostError, SampleError
+from ..system.files import write_atomically
+from . import server
+from .dispatch import Hooks
+from .model import Answer, RecorderJob, WindowJob
+from .processes import RUN_DIR, sleep_until, turn
+
+FOLDER = RUN_DIR / "recorder"
+GAUGE_AHEAD = 0.25  # seconds before the clients start
+
+
+def arm(job: RecorderJob, hooks: Hooks) -> float:
+    """Start the recorder, and give the time at which the clients must start. It ends by itself with the window."""
+    with turn():  # here its refusal reaches the user
+        reader, writer = os.pipe()
+    child = os.fork()
+    if child == 0:
+        try:
+            _detach()
+            _record(job, hooks, writer)
+        finally:
+            os._exit(0)
+    os.close(writer)
+    os.waitpid(child, 0)
+    with os.fdopen(reader) as pipe:
+        start = pipe.readline()
+    if not start:
+        server.stop_server()
+        raise SampleError(f"The recorder did not start: {_stored().get('error')}")
+    return float(start)
+
+
+def collect(job: WindowJob, hooks: Hooks) -> Answer:
+    """Wait for the recorder to end, and give the `window` and `gauge` records, or an `error`."""
+    with turn():
+        result = _stored()
+        shutil.rmtree(FOLDER, ignore_errors=True)
+    try:
+        result["gauge"]["after"] = hooks.call(job["gauge"])
+    except SampleError as error:
+        result.setdefault("error", str(error))
+    if problem := server.finish(job["server"]):
+        result.setdefault("error", problem)
+    return result
+
+
+def _stored() -> Answer:
+    try:
+        stored: Answer = json.loads((FOLDER / "result.json").read_text(encoding="utf-8"))
+    except OSError:
+        return {"window": {}, "gauge": {}, "error": "The recorder left no result. The server may have restarted."}
+    return stored
+
+
+def _detach() -> None:
+    os.setsid()
+    if os.fork():
+        os._exit(0)
+    os.chdir("/")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nothing, descriptor)
+
+
+def _record(job: RecorderJob, hooks: Hooks, pipe: int) -> None:
+    result: Answer = {"window": {}, "gauge": {}}
+    with turn():
+        shutil.rmtree(FOLDER, ignore_errors=True)
+        FOLDER.mkdir(mode=0o700)
+        try:
+            server.start(job["server"])
+            _measure(job, hooks, FOLDER, pipe, result)
+        except HostError as error:
+            result["error"] = str(error)
+        except Exception:  # nobody else would see it
+            result["error"] = traceback.format_exc()
+        write_atomically(FOLDER / "result.json", json.dumps(result))
+
+
+def _measure(job: RecorderJob, hooks: Hooks, folder: Path, pipe: int, result: Answer) -> None:
+    """The gauge is `exact` if it was read before the clients started. After a warm-up it has to be read again."""
+    with closing(Window(job["instruments"], folder)) as window:
+        asked = time.time()
+        result["gauge"] = {"before": hooks.call(job["gauge"]), "exact": True}
+        reading = time.time() - asked if job["warmup"] else 0
+        start = time.time() + job["lead"] + reading
+        os.write(pipe, f"{start}\n".encode())
+        if job["warmup"]:
+            sleep_until(start - GAUGE_AHEAD - reading)
+            result["gauge"]["before"] = hooks.call(job["gauge"])
+            result["gauge"]["exact"] = time.time() <= start
+        sleep_until(start + job["delay"])
+        result["window"] = window.record(lambda: sleep_until(start + job["delay"] + (job["seconds"] or 0)))

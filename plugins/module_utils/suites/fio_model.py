@@ -1,0 +1,88 @@
+"""What the hooks of the fio suite are told, and what they answer."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypedDict
+
+if TYPE_CHECKING:
+    from typing_extensions import NotRequired
+
+
+class PoolFiles(TypedDict):
+    """`directory` is None on a raw pool."""
+
+    name: str
+    directory: str | None
+
+
+class Place(PoolFiles):
+    """A pool that is only a directory has no `drives`. Those of a raw pool are identities, and it names its `lab`."""
+
+    drives: list[str]
+    lab: NotRequired[str]
+
+
+class Located(TypedDict):
+    """The `directory` of a pool or, by identity, the `devices` of a raw one, and the `drives` beneath."""
+
+    directory: str | None
+    devices: dict[str, str]
+    drives: list[str]
+
+
+class Rounds(TypedDict):
+    jobs: list[dict[str, Any]]  # fio's own options
+    seconds: float
+
+
+class PoolRequest(TypedDict):
+    """`needs` is how many bytes must be filled of each file or drive, and `setups` are the engines to try."""
+
+    place: Place
+    needs: dict[str, int]
+    setups: list[dict[str, Any]]
+    wait: bool
+    precondition: bool
+    steady_state: Rounds | None
+
+
+class Engine(TypedDict):
+    """The setup that works in place of the wanted one, with the reason for each step down."""
+
+    wanted: dict[str, Any]
+    used: dict[str, Any]
+    reasons: list[str]
+
+
+class Convergence(TypedDict):
+    reached: bool
+    rounds: list[float]
+    range: float | None
+    slope: float | None
+
+
+class PoolReady(TypedDict):
+    located: Located
+    engines: list[Engine]
+    written: dict[str, int]
+    steady_state: Convergence | None
+
+
+class StartRequest(TypedDict):
+    place: Place
+    located: Located
+    needs: dict[str, int]
+    cue: str
+
+
+class StartState(TypedDict):
+    """`unwritten` is the share of blocks that read as blank, and `links` what each drive's PCIe link can carry."""
+
+    cue: str
+    unwritten: float
+    zeroing_inodes: bool
+    links: dict[str, float | None]
+
+
+class DriveCounts(TypedDict):
+    moved: dict[str, dict[str, int] | None]  # bytes by drive and direction

@@ -1,0 +1,58 @@
+"""Write files and make folders, on a target and on the control node."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+
+def write_atomically(
+    path: Path, content: str | bytes, mode: int | None = 0o644, owner: tuple[int, int] | None = None
+) -> None:
+    """Leave either the old file or the new one, even on power loss.
+
+    A `mode` of None is for a user's own files on the control node: they and their folders follow the umask.
+    """
+    if mode is None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    else:
+        make_folder(path.parent)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW
+    try:
+        with os.fdopen(os.open(draft, flags, 0o666 if mode is None else mode), "wb") as stream:
+            if owner:
+                os.fchown(stream.fileno(), *owner)
+            if mode is not None:
+                os.fchmod(stream.fileno(), mode)
+            stream.write(content.encode() if isinstance(content, str) else content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def make_folder(folder: Path) -> None:
+    """Make a folder and its missing parents so that a service's user can enter them, whatever root's umask is."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        folder.chmod(0o755)
+
+
+def remove_if_empty(folders: Iterable[str | Path]) -> None:
+    for folder in folders:
+        with suppress(OSError):
+            Path(folder).rmdir()
+
+
+def sha256(path: Path) -> str:
+    total = hashlib.sha256()
+    with path.open("rb") as stream:
+        for block in iter(lambda: stream.read(1 << 20), b""):
+            total.update(block)
+    return total.hexdigest()

@@ -1,0 +1,69 @@
+"""What every observation holds, as both the target and the control node type it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypedDict
+
+if TYPE_CHECKING:
+    from typing_extensions import NotRequired
+
+
+class OsRelease(TypedDict):
+    """`family` is debian or redhat, or None for a system that is not supported."""
+
+    id: str | None
+    family: str | None
+    release: str
+    codename: str | None
+    name: str | None
+
+
+class NumaNode(TypedDict):
+    id: int
+    cpus: list[int]
+    memory: int
+
+
+class PhysicalCore(TypedDict):
+    node: int
+    cpus: list[int]
+
+
+class SystemSection(TypedDict):
+    os: OsRelease
+    arch: str
+    kernel: str
+    container: str | None
+    identity: str
+    root: bool
+    time: float
+    nodes: list[NumaNode]
+    cores: list[PhysicalCore]
+    memory: int
+    memory_limit: int | None
+    device_nodes: dict[str, int | None]
+
+
+class Address(TypedDict):
+    ip: str | None
+    local: bool
+
+
+class Lease(TypedDict):
+    run: str
+    holder: str
+    seconds_left: float
+
+
+class LeaseRequest(TypedDict):
+    """`breaking` names a holder whose lease may be taken over."""
+
+    run: str
+    holder: str
+    seconds: float
+    breaking: NotRequired[str | None]
+
+
+class Journal(TypedDict):
+    run: str
+    variant: dict[str, Any]

@@ -1,0 +1,53 @@
+"""What is read for the benchmark role, and what its plan hands to its tasks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypedDict
+
+from ..services.model import ServiceWork
+
+if TYPE_CHECKING:
+    from typing_extensions import NotRequired
+
+
+class ToolsRequest(TypedDict):
+    """`names` are the tools that can be built."""
+
+    names: list[str]
+
+
+class PortsRequest(TypedDict):
+    """`wanted` tells that the server process of some suite in the plan needs open ports."""
+
+    wanted: bool
+
+
+class BuildRecord(TypedDict):
+    version: str
+    sha256: str
+
+
+class ToolState(TypedDict):
+    """Whether the tool's link leads to the collection's build, or its name is another's."""
+
+    built: BuildRecord | None
+    linked: bool
+    foreign: bool
+
+
+class Recipe(BuildRecord):
+    steps: list[list[str]]
+    environment: dict[str, str]
+
+
+class ToolWork(TypedDict):
+    """The options of build_tool. With a name alone, the build is removed."""
+
+    name: str
+    archive: NotRequired[dict[str, str | None]]
+    recipe: NotRequired[Recipe]
+
+
+class BenchmarkWork(ServiceWork, total=False):
+    tools: list[ToolWork]
+    close_journal: bool

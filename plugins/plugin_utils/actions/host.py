@@ -1,0 +1,87 @@
+"""The base of actions that hold one host against its desired state."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from ...module_utils.observation import Observation, ObservationRequest
+from ...module_utils.system.lease import held_message
+from ...module_utils.system.observe import machine_identity
+from ...module_utils.system.probe import Probe
+from ..benchmark import catalogue
+from ..benchmark.expansion import Selection, expand
+from ..core import forms, members
+from ..core.errors import LabError
+from ..core.holder import stands_against
+from ..core.host import Host
+from ..core.variables import misspelt
+from ..lab import DesiredHost
+from .base import LabAction
+
+catalogue.preload()
+
+
+class HostAction(LabAction):
+    def check_spelling(self) -> None:
+        typos = misspelt(self.task_vars)
+        if typos:
+            raise LabError(*typos)
+
+    def clients(self) -> list[str]:
+        return members.clients_of(self.host, self.variables(), self.group("lab_clients")) if self.is_server() else []
+
+    def desired(self, variant: Mapping[str, Any] | None = None, needs: Collection[str] = ()) -> DesiredHost:
+        return DesiredHost.resolve(
+            self.variables(variant),
+            needs,
+            server=self.is_server(),
+            driven=bool(self.clients()),
+            load_suites=self._suites_driven(),
+            under_variant=bool(variant),
+        )
+
+    def selection(self) -> Selection:
+        """The points of this host's benchmark plan, before they are fitted to its hardware."""
+        if not self.is_server():
+            return Selection(skips_unfit=False)
+        return expand(self.variables(), lambda variant: self.desired(variant).lab)
+
+    def validated(self) -> dict[str, dict[str, Any]]:
+        """What the `validate` action found for each server of this playbook."""
+        answers = {server: self.host_variable(server, "__lab_validated") for server in self.group("lab_servers")}
+        return {server: answer for server, answer in answers.items() if answer and "points" in answer}
+
+    def request(self, desired: DesiredHost, record: bool = False) -> ObservationRequest:
+        return desired.request(self._names().values(), record)
+
+    def observe(self, desired: DesiredHost, record: bool = False) -> Host:
+        return self.located(self.call("observe", **self.request(desired, record))["observed"])
+
+    def located(self, observed: Observation) -> Host:
+        """The observed host with its lab address and those of its clients. Without clients, it is on loopback."""
+        ips = {host: observed["addresses"][name]["ip"] or name for host, name in self._names().items()}
+        return Host(self.host, observed, ips.pop(self.host, "127.0.0.1"), ips)
+
+    def check_may_change(self, host: Host, run: str | None) -> None:
+        system, lease, variables = host.system, host.observed["lease"], self.variables()
+        allowed = variables.need("lab_allow_control_node", forms.boolean)
+        if system["identity"] == machine_identity(Probe()) and not allowed:
+            raise LabError(members.CONTROL_NODE)
+        if system["os"]["family"] is None:
+            raise LabError(f"{system['os']['name']} is not supported. Use Debian, Ubuntu or the RHEL family.")
+        if not system["root"]:
+            raise LabError("The roles need root. Set become: true on the play.")
+        if lease and stands_against(lease, run, variables.get("lab_break_lease", forms.text)):
+            raise LabError(held_message(lease))
+
+    def _names(self) -> dict[str, str]:
+        names = {client: members.lab_address(client, self.host_variable) for client in self.clients()}
+        own = self.variables().get("lab_address", forms.text) or members.lab_address(self.host, self.host_variable)
+        return {self.host: own, **names} if names else {}
+
+    def _suites_driven(self) -> frozenset[str]:
+        if self.host not in self.group("lab_clients"):
+            return frozenset()
+        driven = (answer for answer in self.validated().values() if self.host in answer["clients"])
+        return frozenset(point["suite"] for answer in driven for point in answer["points"] if point["remote"])

@@ -1,0 +1,41 @@
+"""The cases that an inventory adds with `benchmark_cases`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..contract.suite import Suite
+from ..core.errors import each
+from ..core.fields import Fields, read
+from ..core.variables import Variables
+from . import catalogue
+
+AddedCases = dict[str, dict[str, dict[str, Any]]]  # the parameters, by suite and case
+
+
+def read_params(fields: Fields, suite: Suite) -> dict[str, Any]:
+    return {name: fields.need(name, suite.PARAMS[name]) for name in fields}
+
+
+def added_cases(variables: Variables) -> AddedCases:
+    """Every one is checked, whether or not the plan uses it."""
+    given, added = variables.child("benchmark_cases"), AddedCases()
+
+    def add(typed: str) -> None:
+        suite, listed = read(catalogue.suite_name, typed, given.where), given.child(typed)
+        added.setdefault(suite, {}).update(each(listed, lambda name: _case(suite, listed, name)))
+
+    each(given, add)
+    return added
+
+
+def _case(suite: str, listed: Fields, typed: str) -> tuple[str, dict[str, Any]]:
+    name, folder = read(catalogue.case_name, typed, listed.where), catalogue.folder(suite)
+    if name.lower() in map(str.lower, folder.cases):
+        raise listed.error(typed, f"{suite} has a case of this name. Rename yours, so that results are not mixed up.")
+    case = listed.child(typed, catalogue.CASE_KEYS)
+    params = read_params(case.child("params", folder.suite.PARAMS), folder.suite)
+    for key in folder.suite.PARAMS if folder.cases else ():
+        if key not in {**folder.defaults, **params} and all(key in it["params"] for it in folder.cases.values()):
+            raise case.error("params", f"every case of {suite} sets {key}, which has no default. Add it.")
+    return name, params

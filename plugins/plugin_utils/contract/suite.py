@@ -1,0 +1,228 @@
+"""What a suite is: how to prepare for one tool, build its command, and parse and check its output."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, TypeVar, cast
+
+from ...module_utils.instruments.model import WindowRecord
+from ...module_utils.measure.model import GaugeRecord, LoadRecord
+from ..core.forms import Form
+from ..core.host import Host
+from ..core.plan import Lab
+from .point import Point
+
+Arguments = TypeVar("Arguments")
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call on the target of one of the hooks that the suite's MODULE carries."""
+
+    hook: str
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, hook: Callable[[Arguments], object], arguments: Arguments) -> Call:
+        """Made this way, the arguments are checked against the hook's own type."""
+        return cls(hook.__name__, cast(Mapping[str, Any], arguments))
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """Work on the server ahead of a sample. Unless `every_time`, an equal call that was just made is not repeated.
+
+    An answer with `progress` (a sentence) is shown to the user, and the call is made again.
+    """
+
+    call: Call
+    every_time: bool = False
+
+
+@dataclass(frozen=True)
+class Command:
+    """A program to run, without a shell, in the sample's own directory, and confined to `cpus` if there are any."""
+
+    name: str
+    argv: list[str]
+    cpus: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Server:
+    """A program that the load talks to. It runs on the server's measured CPUs for one sample at a time, without root.
+
+    In `argv`, {address} is the server's address in the lab and {NAME} a parameter. The TCP `ports` are opened to the
+    clients, and the sample starts once the program listens on all of them.
+    """
+
+    argv: tuple[str, ...]
+    ports: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Load:
+    """What one host runs, in this order: `before`, the `warmup` commands together, then `commands` together.
+
+    `files` are written to the sample's directory first; those that match a pattern of `collect` come back.
+    """
+
+    commands: list[Command]
+    warmup: list[Command] = field(default_factory=list)
+    before: Call | None = None
+    files: Mapping[str, str] = field(default_factory=dict)
+    collect: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Workload:
+    """One sample's work.
+
+    loads     by host name, one for each of the context's loaders.
+    seconds   the measured window, which opens `delay` after the commands start. None: until they end (local only).
+    warmup    how long the warm-up commands take.
+    deadline  seconds after which any command is killed.
+    cpus      the server's CPUs that do the measured work, on which `perf stat` counts.
+    gauge     called on the server just before the commands start and after they have ended.
+    secrets   {name in the sample's directory: path on the server}; they reach no log and no result.
+    resolved  what the parameters came to on this host.
+    work      what must be equal for two samples to be comparable: engine, seconds, durability.
+    """
+
+    loads: Mapping[str, Load]
+    seconds: float | None
+    deadline: float
+    cpus: tuple[int, ...]
+    delay: float = 0.0
+    warmup: float = 0.0
+    gauge: Call | None = None
+    secrets: Mapping[str, str] = field(default_factory=dict)
+    resolved: Mapping[str, Any] = field(default_factory=dict)
+    work: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class SampleContext:
+    """A point on a server. `loaders` are its clients, or the server alone; `prepared` is the preparation's answer."""
+
+    point: Point
+    server: Host
+    loaders: tuple[Host, ...]
+    prepared: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        return self.point.options
+
+    @property
+    def local(self) -> bool:
+        return self.loaders[0].name == self.server.name
+
+
+@dataclass(frozen=True)
+class Raw:
+    """What the hosts sent back: `loads` by loader, `windows` by host, and the server's `gauge`."""
+
+    loads: Mapping[str, LoadRecord]
+    windows: Mapping[str, WindowRecord]
+    gauge: GaugeRecord
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A figure in a base unit: 1/s, B/s, s, B, Hz or 1. An unknown one is None with a reason, never 0."""
+
+    value: float | None
+    unit: str
+    better: Literal["higher", "lower"]
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Check:
+    """One way in which a benchmark can lie, and whether this sample did. The worst one sets its status."""
+
+    name: str
+    status: Literal["passed", "suspect", "invalid", "unknown"]
+    observed: Any
+    limit: Any
+    advice: str
+
+
+@dataclass
+class Outcome:
+    """A parsed sample. `operations` is how many I/Os, requests or transactions a second the tool finished."""
+
+    primary: str
+    metrics: dict[str, Metric]
+    tool: dict[str, str | None]  # name and version
+    checks: list[Check] = field(default_factory=list)
+    series: dict[str, dict[str, Any]] = field(default_factory=dict)  # {name: {unit, values}}, a value a second
+    operations: float | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+class Suite(ABC):
+    """Lives in plugins/plugin_utils/suites/NAME/suite.py as `SUITE`, beside suite.yml with its cases and packages.
+
+    PARAMS        the form of each parameter. A form returns plain data that it would accept again.
+    LOAD_PARAMS   those that only set how hard the work is pushed. The report names the best result among them.
+    TOOLS         the commands that the hosts which run the load need; SERVER_TOOLS those that its server needs.
+    FROM_CLIENTS  whether the load comes from the server's clients, where it has any.
+    SERVICE       the role that must be deployed for it; SERVER a program of its own to run instead.
+    POOL          whether it works on a pool. The option `pool` then names it, and the suite has a folder there.
+    MODULE        the module that measures it. A suite with hooks names one that carries them.
+    """
+
+    PARAMS: ClassVar[Mapping[str, Form[Any]]]
+    LOAD_PARAMS: ClassVar[tuple[str, ...]] = ()
+    TOOLS: ClassVar[tuple[str, ...]] = ()
+    SERVER_TOOLS: ClassVar[tuple[str, ...]] = ()
+    FROM_CLIENTS: ClassVar[bool] = False
+    SERVICE: ClassVar[str | None] = None
+    SERVER: ClassVar[Server | None] = None
+    POOL: ClassVar[bool] = False
+    MODULE: ClassVar[str] = "benchlab.poc.measure"
+
+    def validate(self, point: Point, lab: Lab) -> None:  # noqa: B027
+        """Raise LabError for options that contradict each other, or DoesNotFit for those that this lab cannot run."""
+
+    @abstractmethod
+    def seconds(self, point: Point) -> float:
+        """How long one sample is expected to take, with its warm-up."""
+
+    def fit(self, context: SampleContext) -> list[Point]:
+        """Before anything runs, raise DoesNotFit if the hosts cannot run the point.
+
+        A point that stands for several on this host (every NUMA node) is returned as those.
+        """
+        return [context.point]
+
+    def preparation(self, context: SampleContext) -> Preparation | None:
+        return None
+
+    @abstractmethod
+    def workload(self, context: SampleContext) -> Workload: ...
+
+    @abstractmethod
+    def parse(self, context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
+        """Called once every command has exited with 0. Raise LabError if the tool still did no valid work."""
+
+    def cleanup(self, context: SampleContext) -> Call | None:
+        """What to call on the server when the run is over. Equal calls are made once."""
+        return None
+
+
+def judged(
+    name: str, failed: bool, observed: Any, limit: Any, advice: str, status: Literal["suspect", "invalid"] = "suspect"
+) -> Check:
+    """A check that has `status` if it `failed`. The advice is kept only then."""
+    shown = round(observed, 4) if isinstance(observed, float) else observed
+    return Check(name, status if failed else "passed", shown, limit, advice if failed else "")
+
+
+def unknown(name: str, reason: str, limit: Any = None) -> Check:
+    """A check that cannot be made here. It leaves the sample's status alone."""
+    return Check(name, "unknown", None, limit, reason)

@@ -1,0 +1,47 @@
+"""Whether a host is in its declared state."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from .display import cell, table
+
+WIDEST_VALUE = 40
+
+
+def faults(plan: Mapping[str, Any], tolerate: Collection[str] = ()) -> list[str]:
+    """Say what keeps the result of `plan` from being the declared state."""
+    found = [
+        f"{it['role']} {it['name']} is {it['status']}: wanted {cell(it['wanted'])}, observed {cell(it['observed'])}."
+        for it in plan["settings"]
+        if it["status"] in ("drifted", "pending_reboot") and it["status"] not in tolerate
+    ]
+    if "drifted" in tolerate:
+        return found
+    return [*plan["refusals"], *found] or [
+        f"Still to do: {action}." for action in plan["pending"] if action not in plan.get("updates", ())
+    ]
+
+
+def settings_table(settings: Iterable[Mapping[str, Any]]) -> str:
+    """The settings that are not applied; empty when all are."""
+    rows = [
+        (it["role"], it["name"], _short(it["wanted"]), _short(it["observed"]), it["status"], it["reason"])
+        for it in settings
+        if it["status"] != "applied"
+    ]
+    return table(("role", "setting", "wanted", "observed", "status", "reason"), rows) if rows else ""
+
+
+def _short(value: Any) -> str:
+    text = cell(value)
+    return text if len(text) <= WIDEST_VALUE else text[: WIDEST_VALUE - 1] + "…"
+
+
+def summary(settings: Collection[Mapping[str, Any]]) -> tuple[dict[str, int], str]:
+    """How many settings have each status, and that in words above the table of those that are not applied."""
+    statuses = Counter(setting["status"] for setting in settings)
+    tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+    return dict(statuses), f"settings read back: {tally}\n{settings_table(settings)}".rstrip()

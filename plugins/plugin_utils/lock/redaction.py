@@ -1,0 +1,33 @@
+"""Keep secrets, addresses and serials out of a file that is meant for git."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+from ..record.identifiers import replace_addresses
+
+SECRET = "(secret)"
+NO_SECRETS: tuple[Any, ...] = (None, True, False, "", "none", [])
+SECRET_WORD = r"(?:passw(?:or)?d|_pwd|secret|token|credentials?|authorization|cookie|api.?key|identified\s+by)"
+SECRET_NAME = re.compile(rf"{SECRET_WORD}$", re.IGNORECASE)
+SECRET_TEXT = re.compile(rf"({SECRET_WORD}[\"']?[\s=:]+).+", re.IGNORECASE)
+MASKED = re.compile(r"\b(address|serial)\d+\b")  # as `pack` leaves them, so that a masked run compares alike
+URL = re.compile(r"\b[a-z][a-z0-9+.-]*://[^\s\"';]+", re.IGNORECASE)
+
+
+def redacted(value: Any, name: str = "", serials: Collection[str] = ()) -> Any:
+    """`value` with a placeholder for all that must not be shared. `name` is what the value is called."""
+    if SECRET_NAME.search(name) and value not in NO_SECRETS:
+        return SECRET
+    if isinstance(value, dict):
+        return {redacted(key, "", serials): redacted(item, str(key), serials) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [redacted(item, "", serials) for item in value]
+    if not isinstance(value, str):
+        return value
+    for serial in sorted(serials, key=len, reverse=True):
+        value = value.replace(serial, "(serial)")
+    value = SECRET_TEXT.sub(rf"\1{SECRET}", URL.sub("(url)", MASKED.sub(r"(\1)", value)))
+    return replace_addresses(value, lambda _address: "(address)")

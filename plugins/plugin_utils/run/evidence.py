@@ -1,0 +1,145 @@
+"""What the instruments recorded beside the tool: counters, telemetry, and the checks that rest on them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
+
+from ...module_utils.instruments.model import InstrumentOptions
+from ...module_utils.measure.model import CommandRecord
+from ...module_utils.measure.server import NAME as SERVER_UNIT
+from ..benchmark import catalogue
+from ..checks import bottleneck, counters, surroundings
+from ..checks.activity import Activity
+from ..checks.bottleneck import Candidate
+from ..contract.suite import Check, Metric, Outcome, Raw, SampleContext, Workload
+from ..core import forms
+from ..core.host import Host
+from ..core.placement import physical_cores
+from ..core.variables import Variables
+
+LEAST_BUSY = 0.02  # CPUs; below this, the kernel's ticks are too coarse to divide by
+
+
+class InstrumentChoice(TypedDict):
+    events: list[str]
+    thread_states: bool
+
+
+@dataclass
+class Evidence:
+    counters: dict[str, dict[str, Any]] = field(default_factory=dict)
+    telemetry: dict[str, dict[str, Any]] = field(default_factory=dict)
+    metrics: dict[str, Metric] = field(default_factory=dict)
+    checks: list[Check] = field(default_factory=list)
+    limit: dict[str, Any] | None = None
+
+
+def read_settings(variables: Variables) -> InstrumentChoice:
+    """The role variables that choose what is recorded."""
+    return {
+        "events": variables.need("benchmark_perf_events", counters.event_list),
+        "thread_states": variables.need("benchmark_thread_states", forms.boolean),
+    }
+
+
+def instruments(settings: InstrumentChoice, context: SampleContext, workload: Workload, host: str) -> InstrumentOptions:
+    """The instruments to run on `host` during the window, each with its options."""
+    container = _in_container(next(it for it in (context.server, *context.loaders) if it.name == host))
+    if host != context.server.name:
+        return {"telemetry": {"container": container, "unit": None, "quiet": None}}
+    unit = _serving_unit(context)
+    chosen: InstrumentOptions = {
+        "telemetry": {"container": container, "unit": unit, "quiet": surroundings.tolerated(len(workload.cpus))}
+    }
+    if settings["events"]:
+        chosen["perf"] = {"events": settings["events"], "cpus": list(workload.cpus), "cgroup": container}
+    if settings["thread_states"]:
+        chosen["threads"] = {"unit": unit}
+    return chosen
+
+
+def assess(context: SampleContext, workload: Workload, raw: Raw, outcome: Outcome) -> Evidence:
+    """Besides the outcome's figures this reads its `details`: the `drives` measured, and their `link_share`."""
+    evidence = Evidence()
+    window = raw.windows[context.server.name]
+    if "perf" in window:
+        perf = window["perf"]
+        evidence.counters = counters.parse(perf)
+        operations = outcome.operations * perf["seconds"] if outcome.operations and perf["seconds"] else None
+        evidence.metrics.update(counters.ratios(evidence.counters, operations))
+        evidence.checks.append(counters.check(evidence.counters))
+
+    loaders = [loader for loader in context.loaders if workload.loads[loader.name].commands]
+    hosts = {loader.name: _activity(loader, loader.cpus, raw) for loader in loaders}
+    server = hosts[context.server.name] = _activity(context.server, workload.cpus, raw)
+    evidence.telemetry = {name: activity.series() for name, activity in hosts.items()}
+    if "threads" in window:
+        evidence.telemetry[context.server.name]["thread_states"] = window["threads"]["rows"]
+    evidence.checks += _server_checks(context, server, outcome)
+
+    busy, generated = server.busy_cpus(), context.point.remote or _serving_unit(context) is not None
+    if busy is not None and generated and context.local and server.container:  # one cgroup holds both
+        busy = max(0.0, busy - bottleneck.command_use(_commands(context.server, workload, raw), None, 1))
+    evidence.metrics.update(_efficiency(context, server, busy, outcome))
+    share = None if busy is None else min(1.0, busy / server.capacity)
+    use = max((_use(it, hosts[it.name], context, workload, raw), it.name) for it in loaders)
+    candidates = list(bottleneck.server_candidates(server, share, None if generated else use[0]))
+    if generated:
+        check = surroundings.generator(use, share)
+        evidence.checks.append(check)
+        client = Candidate("client", use[0], f"the load generator on {use[1]} used {use[0]:.0%} of its CPU time")
+        candidates.insert(0 if check.status == "suspect" else len(candidates), client)
+    if link := outcome.details.get("link_share"):
+        candidates.insert(0, Candidate("link", link / 0.9, f"the drives moved {link:.0%} of what PCIe can signal"))
+    evidence.limit = bottleneck.likely_limit(candidates)
+    return evidence
+
+
+def _serving_unit(context: SampleContext) -> str | None:
+    """How the names of the units begin that answer the load."""
+    suite = catalogue.suite(context.point.suite)
+    return f"benchlab-{suite.SERVICE}" if suite.SERVICE else SERVER_UNIT if suite.SERVER else None
+
+
+def _in_container(host: Host) -> bool:
+    return bool(host.system["container"])
+
+
+def _activity(host: Host, cpus: tuple[int, ...], raw: Raw) -> Activity:
+    return Activity(raw.windows[host.name]["telemetry"], cpus, _in_container(host))
+
+
+def _commands(host: Host, workload: Workload, raw: Raw) -> list[CommandRecord]:
+    return [raw.loads[host.name]["commands"][command.name] for command in workload.loads[host.name].commands]
+
+
+def _use(host: Host, activity: Activity, context: SampleContext, workload: Workload, raw: Raw) -> float:
+    """How much of the CPU time open to it the load on `host` used. A client's interrupts count too."""
+    cpus = {cpu for command in workload.loads[host.name].commands for cpu in command.cpus or host.cpus}
+    capacity = min(len(cpus), activity.record["quota"] or len(cpus))
+    own = bottleneck.command_use(_commands(host, workload, raw), workload.resolved.get("threads"), capacity)
+    return own if context.local else max(own, (activity.busy_cpus() or 0) / activity.capacity)
+
+
+def _server_checks(context: SampleContext, server: Activity, outcome: Outcome) -> Iterator[Check]:
+    if before := server.record["before"]:
+        yield surroundings.neighbours("quiet_before", before, len(server.cpus), "before the start")
+    yield surroundings.neighbours("neighbours", server.record["others"], len(server.cpus), "during the window")
+    yield surroundings.stolen_time(server)
+    yield surroundings.arrays(server, set(outcome.details.get("drives", ())))
+    claimed = outcome.metrics.get("bandwidth")
+    if not context.local and claimed and claimed.value:
+        yield surroundings.nic_ceiling(server, claimed.value)
+
+
+def _efficiency(context: SampleContext, server: Activity, busy: float | None, outcome: Outcome) -> dict[str, Metric]:
+    reason = "the use of CPU is not known" if busy is None else None
+    metrics = {"busy_cpus": Metric(busy, "1", "lower", reason)}
+    if outcome.operations is None:
+        return metrics
+    if busy is None or busy < LEAST_BUSY:
+        return {**metrics, "operations_per_core": Metric(None, "1/s", "higher", reason or "too little CPU was used")}
+    cores = min(busy, physical_cores(server.cpus, context.server))  # two busy SMT siblings are one core
+    return {**metrics, "operations_per_core": Metric(outcome.operations / cores, "1/s", "higher")}

@@ -1,0 +1,101 @@
+"""What each host is told to do for a sample, and how their answers are put together."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from ...module_utils.measure.model import Answer, CommandJob, HookCall, LoadJob, ServerJob, WindowJob
+from ..benchmark import catalogue
+from ..contract.suite import Call, Check, Command, Raw, SampleContext, Workload
+from . import evidence
+from .evidence import InstrumentChoice
+
+LATE_SHARE = {"suspect": 0.05, "invalid": 0.2}  # of the window
+SERVER_GRACE = 300  # seconds for the clients to start, and for the sample to be collected
+
+
+def window_job(settings: InstrumentChoice, context: SampleContext, workload: Workload, host: str) -> WindowJob:
+    """The window that `host` records. Only the server reads the gauge, has the secrets and runs a server process."""
+    serving = host == context.server.name
+    return {
+        "delay": workload.delay,
+        "seconds": workload.seconds,
+        "warmup": workload.warmup,
+        "instruments": evidence.instruments(settings, context, workload, host),
+        "gauge": hook_call(workload.gauge) if serving and workload.gauge else None,
+        "secrets": dict(workload.secrets) if serving else {},
+        "server": _server_job(context, workload) if serving else None,
+    }
+
+
+def load_job(
+    settings: InstrumentChoice, context: SampleContext, workload: Workload, host: str, start_at: float | None = None
+) -> LoadJob:
+    load = workload.loads[host]
+    return {
+        **window_job(settings, context, workload, host),
+        "before": hook_call(load.before) if load.before else None,
+        "warmup_commands": _command_jobs(load.warmup),
+        "commands": _command_jobs(load.commands),
+        "files": dict(load.files),
+        "collect": load.collect,
+        "deadline": workload.deadline,
+        "start_at": start_at,
+    }
+
+
+def hook_call(call: Call) -> HookCall:
+    return {"hook": call.hook, "arguments": call.arguments}
+
+
+def _command_jobs(commands: list[Command]) -> list[CommandJob]:
+    return [{"name": it.name, "argv": it.argv, "cpus": list(it.cpus)} for it in commands]
+
+
+def _server_job(context: SampleContext, workload: Workload) -> ServerJob | None:
+    server = catalogue.suite(context.point.suite).SERVER
+    if server is None:
+        return None
+    values = {**context.options, "address": context.server.address}
+    return {
+        "argv": [re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], found[0])), it) for it in server.argv],
+        "ports": list(server.ports),
+        "cpus": list(workload.cpus),
+        "seconds": 2 * workload.deadline + SERVER_GRACE,  # the warm-up and the commands each have the deadline
+    }
+
+
+def gathered(server: str, answers: Mapping[str, Answer]) -> Raw:
+    return Raw(
+        loads={host: answer["load"] for host, answer in answers.items() if "load" in answer},
+        windows={host: answer["window"] for host, answer in answers.items() if answer.get("window")},
+        gauge=answers[server].get("gauge", {}),
+    )
+
+
+def failure(answers: Mapping[str, Answer]) -> str | None:
+    """Why the tool did not finish, if it did not."""
+    errors = [f"{host}: {answer['error']}" for host, answer in answers.items() if "error" in answer]
+    for host, answer in answers.items():
+        for name, command in answer["load"]["commands"].items() if "load" in answer else ():
+            if command["timed_out"]:
+                return f"{name} on {host} hung, and was killed after {command['seconds']:.0f} s."
+            if command["rc"] != 0:
+                said = " ".join((command["stderr"].strip() or command["stdout"].strip()).splitlines()[-3:])[-400:]
+                ended = f"{name} on {host} exited with {command['rc']}: {said or 'it printed nothing.'}"
+                return " ".join([ended, *errors[:1]])
+    return next(iter(errors), None)
+
+
+def punctuality(raw: Raw, seconds: float) -> Check:
+    """Rates of several clients add up only while they overlap. One late client only shifts the counters' window."""
+    late = max(load["late"] for load in raw.loads.values())
+    broken = len(raw.loads) > 1 and late > LATE_SHARE["invalid"] * seconds
+    return Check(
+        "clients_on_time",
+        "invalid" if broken else "suspect" if late > LATE_SHARE["suspect"] * seconds else "passed",
+        round(late, 3),
+        round(LATE_SHARE["suspect"] * seconds, 3),
+        "A client started this many seconds after the server's window opened. Raise forks, or measure for longer.",
+    )

@@ -1,0 +1,194 @@
+"""Measure samples: a stretch of local ones, or one host's part of a sample whose load comes from clients."""
+
+from __future__ import annotations
+
+import secrets
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+from ...module_utils.measure.model import Answer, HookCall, Progress, RecorderJob, Reply
+from ..benchmark import catalogue
+from ..contract.point import Point, digest
+from ..contract.suite import SampleContext, Workload
+from ..core.errors import LabError
+from ..core.holder import orphaned
+from . import jobs, progress, samples, variants
+from .participant import Lost, NoClient, Participant
+from .state import Armed
+
+LONGEST_PREPARATION = 3600  # seconds for one call: filling files, loading a table
+LEAD_FACTOR = 1.3  # room for a client that is slower than it was
+KILLED = "The playbook was killed."
+
+
+def measure_locally(host: Participant, steps: Sequence[int]) -> dict[str, Any]:
+    for index in steps:
+        if host.channel.host in host.run.steps[index].servers:
+            Sampler(host, index).local()
+    return {"changed": True}
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """One host's work on the step `index` of the schedule.
+
+    With clients, the server does `prepare` and `arm`, each client `load`, and the server `collect`.
+    """
+
+    host: Participant
+    index: int
+
+    def local(self) -> None:
+        with self._recording():
+            context = self._prepared()
+            workload = catalogue.suite(context.point.suite).workload(context)
+            job = jobs.load_job(self.host.channel.instruments(), context, workload, self._name)
+            self._finish(context, workload, {}, part="load", job=job)
+
+    def prepare(self) -> None:
+        """Apart from `arm`, so that no server's window opens while the play waits for another's data."""
+        own = self.host.own
+        own.armed, own.ready = None, None
+        with self._recording():
+            own.ready = self._prepared()
+
+    def arm(self) -> None:
+        own = self.host.own
+        if len(self.host.run.steps[self.index].servers) == 1:
+            self.prepare()
+        context = own.ready
+        if context is None:
+            return
+        with self._recording():
+            workload, settings = catalogue.suite(context.point.suite).workload(context), self.host.channel.instruments()
+            if workload.seconds is None:
+                raise LabError("A suite whose load comes from clients must say how many seconds it measures.")
+            clients = self.host.state.hosts([loader.name for loader in context.loaders]).values()
+            lead, key = LEAD_FACTOR * max(it.approach for it in clients) + workload.warmup, secrets.token_hex(32)
+            job = RecorderJob(**jobs.window_job(settings, context, workload, self._name), lead=lead)
+            answer = self._measure(part="arm", job=job, seal_key=key)["answer"]
+            if "error" in answer:
+                raise LabError(answer["error"])
+            own.armed = Armed(
+                context, workload, answer["start_at"] - own.clock_ahead, lead, settings, key, answer["sealed"]
+            )
+
+    def load(self) -> dict[str, Any]:
+        own, servers = self.host.own, self.host.state.hosts(list(self.host.run.steps[self.index].servers)).values()
+        armed = next((it.armed for it in servers if it.armed and self._name in it.armed.workload.loads), None)
+        if armed is None:
+            return {}
+        start_at = armed.start_at + own.clock_ahead
+        job = jobs.load_job(armed.instruments, armed.context, armed.workload, self._name, start_at)
+        try:
+            reply = self._measure(part="load", job=job, seal_key=armed.seal_key, sealed=armed.sealed)
+        except Lost:
+            raise
+        except LabError as error:
+            own.answer = {"error": str(error)}
+            return {}
+        own.answer = reply["answer"]
+        late = own.answer["load"]["late"] if "load" in own.answer else 0
+        taken = reply["entered"] - (start_at - armed.lead) + late + 0.3
+        own.approach = max(taken, (own.approach + taken) / 2)
+        return {"changed": True}
+
+    def collect(self) -> None:
+        armed, self.host.own.armed = self.host.own.armed, None
+        if armed is None:
+            return
+        with self._recording():
+            self.host.context(armed.context.point)  # a client that was lost meanwhile has no answer
+            answers = {name: it.answer for name, it in self.host.state.hosts(list(armed.workload.loads)).items()}
+            job = jobs.window_job(armed.instruments, armed.context, armed.workload, self._name)
+            self._finish(armed.context, armed.workload, answers, part="collect", job=job)
+
+    @property
+    def _name(self) -> str:
+        return self.host.channel.host
+
+    @property
+    def _point(self) -> Point:
+        """As this server's own plan has it: its default pool, or a case of its inventory, may not be another's."""
+        shared, selection = self.host.run.steps[self.index].point, self.host.own.selection
+        alike = (it for it in (selection.points if selection else []) if it.params == shared.params)
+        return next((it for it in alike if it.key == shared.key), shared)
+
+    def _measure(self, seconds: float = 0, **arguments: Any) -> Reply:
+        return self.host.reach(catalogue.suite(self._point.suite).MODULE, hold=self.host.hold(seconds), **arguments)
+
+    @contextmanager
+    def _recording(self) -> Iterator[None]:
+        """Store what goes wrong as a failed sample, so that the run goes on. What is lost is left to be resumed."""
+        try:
+            yield
+        except Lost:
+            raise
+        except NoClient as error:
+            self.host.say(f"{self._point.label} is not measured. {error}", "red")
+        except LabError as error:
+            self._store({**samples.failed(" ".join(error.problems)), "started": samples.timestamp(time.time())})
+
+    def _prepared(self) -> SampleContext:
+        own = self.host.own
+        if own.in_force.problem:
+            raise LabError(f"Not measured, because its configuration did not take effect: {own.in_force.problem}")
+        context = self.host.context(self._point)
+        name, pool = context.point.suite, own.host.pools.get(context.options.get("pool", ""))
+        if pool and pool.problem:
+            raise LabError(f'Not measured, because the pool "{pool.name}" cannot be used: {pool.problem}')
+        preparation = catalogue.suite(name).preparation(context)
+        if preparation is None:
+            return context
+        call = jobs.hook_call(preparation.call)
+        if preparation.every_time or own.prepared.get(name, ("",))[0] != digest(call):
+            own.prepared.pop(name, None)
+            own.prepared[name] = digest(call), self._call_until_done(call)
+        return replace(context, prepared=own.prepared[name][1])
+
+    def _call_until_done(self, call: HookCall) -> Mapping[str, Any]:
+        while not orphaned():
+            began = time.time()
+            answer = self._measure(LONGEST_PREPARATION, part="hook", job=call)["answer"]
+            self.host.own.timing["prepare_seconds"] += time.time() - began
+            if "error" in answer:
+                raise LabError(answer["error"])
+            if not (note := cast(Progress, answer["hook"]).get("progress")):
+                return answer["hook"]
+            self.host.say(note)
+        raise Lost(KILLED)
+
+    def _finish(self, context: SampleContext, workload: Workload, answers: Mapping[str, Answer], **call: Any) -> None:
+        """Make the server's last call of a sample, which also reads every setting back, and store the sample."""
+        own, began = self.host.own, time.time()
+        read_back = self.host.channel.read_back(own.in_force.variant)
+        reply = self._measure(workload.deadline, observe=read_back.request, **call)
+        host, settings = read_back.inspect(reply["observed"])
+        answers = {self._name: reply["answer"], **answers}
+        checks = [variants.steadiness(own.in_force.settings, settings)]
+        checks += [variants.completeness(own.in_force.gaps)] if own.in_force.variant else []
+        checks += variants.nic_in_path(own.in_force.variant, context.local)
+        opened = reply["answer"].get("window", {}).get("started")
+        body = samples.measured(context, workload, answers, checks)
+        own.host = host
+        started = samples.timestamp(opened - own.clock_ahead if opened else began)
+        self._store({**body, "started": started}, workload, answers)
+
+    def _store(
+        self, body: dict[str, Any], workload: Workload | None = None, answers: Mapping[str, Answer] | None = None
+    ) -> None:
+        if orphaned():  # a resumed run may already be measuring this very sample
+            raise Lost(KILLED)
+        own, run, point = self.host.own, self.host.run, self._point
+        sample = {**samples.heading(self._name, point, run.steps[self.index].repeat), **body}
+        raw = samples.raw_files(sample["id"], workload, answers or {})
+        sample.update(fingerprint=variants.fingerprint(own.in_force.settings), raw=sorted(raw))
+        run.folder.append(samples.finite(sample), raw)
+        if sample["status"] == "failed":
+            own.prepared.pop(point.suite, None)
+        left = progress.seconds_left(run.durations, self.index + 1, time.time() - (run.opened or 0))
+        line = progress.line(sample, point, f"{self.index + 1}/{len(run.steps)}", left)
+        self.host.channel.say(line, progress.COLORS[sample["status"]])

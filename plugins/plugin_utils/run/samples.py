@@ -1,0 +1,128 @@
+"""Make a sample's record, and the files of its raw output."""
+
+from __future__ import annotations
+
+import json
+import math
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from datetime import datetime, timezone
+from typing import Any
+
+from ...module_utils.measure.model import Answer
+from ..benchmark import catalogue
+from ..contract.point import Point, assignments
+from ..contract.suite import Check, Metric, Raw, SampleContext, Workload
+from ..core.display import cell
+from ..core.errors import LabError
+from ..core.placement import physical_cores
+from . import evidence, jobs
+from .folder import FORMAT, file_name
+
+Answers = Mapping[str, Answer]
+
+
+def timestamp(moment: float) -> str:
+    return datetime.fromtimestamp(moment, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def heading(host: str, point: Point, repeat: int) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "id": f"{file_name(host)}/{point.suite}-{point.case}-{point.key}-{repeat}",
+        "host": host,
+        "suite": point.suite,
+        "case": point.case,
+        "params": point.params,
+        "variant": point.variant,
+        "repeat": repeat,
+        "load_params": list(catalogue.suite(point.suite).LOAD_PARAMS),
+    }
+
+
+def failed(reason: str) -> dict[str, Any]:
+    return {"status": "failed", "reason": reason, "primary": None, "metrics": {}}
+
+
+def measured(context: SampleContext, workload: Workload, answers: Answers, checks: Sequence[Check]) -> dict[str, Any]:
+    """Parse and check what the hosts answered. `checks` are those that do not depend on the tool."""
+    raw = jobs.gathered(context.server.name, answers)
+    setup = {
+        "resolved": {**context.options, **workload.resolved},
+        "work": {**workload.work, **_own_case(context.point), "load": "local" if context.local else "remote"},
+        "cores": physical_cores(workload.cpus, context.server) or None,
+        "clients": [] if context.local else [loader.name for loader in context.loaders],
+        "commands": [
+            {"host": host, "argv": it["argv"]} for host, load in raw.loads.items() for it in load["commands"].values()
+        ],
+    }
+    reason = jobs.failure(answers)
+    try:
+        return {**(failed(reason) if reason else _judged(context, workload, raw, checks)), **setup}
+    except LabError as error:
+        return {**failed(" ".join(error.problems)), **setup}
+    except (ValueError, LookupError, TypeError, ArithmeticError) as error:
+        return {**failed(f"The tool's output could not be read ({error!r}). It is kept under raw/."), **setup}
+
+
+def _own_case(point: Point) -> dict[str, str]:
+    """Two inventories may give one name to different cases, and those must not be compared."""
+    in_force = {name: it for name, it in sorted(point.case_params.items()) if name not in point.params}
+    return {"case": assignments(in_force)} if in_force else {}
+
+
+def _judged(context: SampleContext, workload: Workload, raw: Raw, general: Sequence[Check]) -> dict[str, Any]:
+    outcome = catalogue.suite(context.point.suite).parse(context, workload, raw)
+    beside = evidence.assess(context, workload, raw, outcome)
+    timing = [] if context.local else [jobs.punctuality(raw, workload.seconds or 0)]
+    checks = [*outcome.checks, *beside.checks, *timing, *general]
+    status = next((worst for worst in ("invalid", "suspect") if any(it.status == worst for it in checks)), "valid")
+    faults = [
+        f"{it.name}: {cell(it.observed)} (limit: {cell(it.limit)}). {it.advice}" for it in checks if it.status == status
+    ]
+    return {
+        "status": status,
+        "reason": " ".join(faults) or None,
+        "primary": outcome.primary,
+        "metrics": {name: _metric(metric) for name, metric in {**outcome.metrics, **beside.metrics}.items()},
+        "seconds": raw.windows[context.server.name]["seconds"],
+        "checks": [asdict(check) for check in checks],
+        "limit": beside.limit,
+        "counters": beside.counters,
+        "series": outcome.series,
+        "telemetry": beside.telemetry,
+        "tool": outcome.tool,
+        "details": outcome.details,
+    }
+
+
+def _metric(metric: Metric) -> dict[str, Any]:
+    return {key: value for key, value in asdict(metric).items() if key != "reason" or value}
+
+
+def finite(data: Any) -> Any:
+    """JSON has no NaN and no infinity; they are unknowns."""
+    if isinstance(data, Mapping):
+        return {key: finite(value) for key, value in data.items()}
+    if isinstance(data, (list, tuple)):
+        return [finite(value) for value in data]
+    return None if isinstance(data, float) and not math.isfinite(data) else data
+
+
+def raw_files(sample_id: str, workload: Workload | None, answers: Answers) -> dict[str, str]:
+    """Each text as a file of its own, and all else that a host answered as its `record.json`."""
+    files = {}
+    for host, answer in answers.items():
+        record = json.loads(json.dumps(answer))
+        load = record.get("load", {})
+        texts = {**(workload.loads[host].files if workload and load else {}), **load.pop("files", {})}
+        for name, command in load.get("commands", {}).items():
+            texts[f"{name}.command"] = shlex.join(command["argv"]) + "\n"
+            texts.update({f"{name}.{stream}": command.pop(stream) for stream in ("stdout", "stderr")})
+        for name, instrument in record.get("window", {}).items():
+            if isinstance(instrument, dict) and "output" in instrument:
+                texts[f"{name}.txt"] = instrument.pop("output")
+        texts["record.json"] = json.dumps(record) + "\n"
+        files.update({f"raw/{sample_id}/{file_name(host)}/{file_name(name)}": it for name, it in texts.items() if it})
+    return files

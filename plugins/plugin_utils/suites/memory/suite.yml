@@ -1,0 +1,34 @@
+---
+defaults:
+  duration: 5s
+  size: auto  # four times the last-level caches in use
+  cores: {smt: false}  # a thread on each physical core; siblings add no bandwidth
+  huge_pages: true  # memory is measured, not the walk of page tables
+  stride: 64
+  order: random  # prefetchers hide the latency of any regular order
+
+cases:
+  copy:
+    description: The bandwidth of out = a
+    params: {program: bandwidth, kernel: copy}
+  scale:
+    description: The bandwidth of out = 3 a
+    params: {program: bandwidth, kernel: scale}
+  add:
+    description: The bandwidth of out = a + b
+    params: {program: bandwidth, kernel: add}
+  triad:
+    description: The bandwidth of out = a + 3 b
+    params: {program: bandwidth, kernel: triad}
+  latency:
+    description: The time of a load that depends on the one before it
+    params: {program: latency}
+
+lengths:
+  quick: {duration: 1s}
+  full: {duration: 5s}
+
+tools:
+  gcc:
+    packages: {debian: [gcc, libc6-dev], redhat: [gcc, glibc-devel]}
+    version_option: -dumpfullversion

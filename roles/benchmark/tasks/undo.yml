@@ -1,0 +1,5 @@
+---
+- name: Close the ports of the suites' own servers
+  ansible.builtin.include_role:
+    name: benchlab.poc.lab
+    tasks_from: access

@@ -1,8 +1,10 @@
 # Every target works from a fresh clone. docs/testing.md describes them.
 PYTHON ?= python3
+JOBS ?= 2
 BIN := $(CURDIR)/.venv/bin
 TESTLAB := .venv/bin/python -m testlab
 MOLECULE := .venv/bin/molecule --base-config .config/molecule/config.yml test --no-command-borders
+PARALLEL := --numprocesses=$(JOBS) --dist=loadgroup
 COLLECTION := .venv/collections/ansible_collections/benchlab/poc
 BENCHES := $(or $(ONLY),$(sort $(basename $(notdir $(wildcard bench/[!_]*.py)))))
 
@@ -12,7 +14,7 @@ export MOLECULE_GLOB := molecule/*/molecule.yml
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup lab lab-vm demo demo-vm lint unit test test-vm test-experiments test-access test-build sanity docs bench down
+.PHONY: help setup lab lab-vm demo demo-vm lint unit test test-vm test-experiments test-access test-build sanity docs fixtures bench down
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-17s %s\n", $$1, $$2}' Makefile
@@ -39,18 +41,19 @@ demo: lab ## Provision and benchmark the Docker lab, and write a report
 demo-vm: lab-vm ## The same on the guest, with md, LVM, GRUB and a reboot
 	$(TESTLAB) play vm site.yml -i inventories/vm
 
-lint: setup ## Run the linters and the type checker
+lint: setup ## Run the linters and the type checker, and check the layers
 	.venv/bin/ansible-lint
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy plugins testlab tools $(wildcard bench)
+	.venv/bin/lint-imports --no-cache
 
 unit: setup ## Run the unit tests
-	.venv/bin/pytest tests/unit
+	.venv/bin/pytest $(PARALLEL) tests/unit
 
 test: lint unit ## Run lint, unit, the playbooks that need no host, and the Docker scenario
-	$(if $(wildcard tests/integration),.venv/bin/pytest tests/integration)
-	$(MOLECULE) --scenario-name default
+	.venv/bin/pytest --numprocesses=$(JOBS) --dist=loadfile tests/integration
+	PYTEST_ADDOPTS="$(PARALLEL)" $(MOLECULE) --scenario-name default
 
 test-vm: setup ## Run the VM scenario
 	$(MOLECULE) --scenario-name vm
@@ -69,6 +72,9 @@ sanity: setup ## Run ansible-test sanity on the collection as it is installed
 
 docs: setup ## Write the roles' READMEs and the generated reference pages
 	.venv/bin/python -m tools.reference
+
+fixtures: setup ## Capture the unit tests' observations of nginx and MySQL again, from a Docker host
+	.venv/bin/python -m tools.capture
 
 bench: setup ## Measure the collection's own overhead and scaling; ONLY=name runs one script of bench/
 	@set -e; for name in $(BENCHES); do echo "== bench.$$name"; .venv/bin/python -m bench.$$name; done

@@ -14,6 +14,18 @@ from testlab.play import Player, resolve_inventory
 from testlab.system import ROOT
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """For pytest-xdist: a file's tests run in order, and the files that share the one lab take turns on it."""
+
+    def shares_the_lab(item):
+        return "docker_lab" in item.fixturenames or ("lab" in item.fixturenames and not hasattr(item.module, "lab"))
+
+    sharing = {item.path for item in items if shares_the_lab(item)}
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("shared" if item.path in sharing else item.path.stem))
+
+
 @pytest.fixture(scope="session")
 def docker_lab():
     lab = DockerLab(os.environ.get("TESTLAB_NAME", DEFAULT_NAME))

@@ -121,6 +121,7 @@ class Player:
     lab: Lab
     cwd: Path
     mitogen: bool = False
+    collections: Path | None = None  # a folder that is searched before the checkout
 
     def start(
         self,
@@ -159,6 +160,8 @@ class Player:
         check_inventory(self.lab, inventory, playbook=command[1], extra_vars=extra_vars)
 
         settings = environment(mitogen=self.mitogen if mitogen is None else mitogen)
+        if self.collections:
+            settings["ANSIBLE_COLLECTIONS_PATH"] = f"{self.collections}:{ROOT}/.venv/collections"
         with log.open("w") as output:
             process = subprocess.Popen(
                 command, cwd=self.cwd, env={**settings, "ANSIBLE_NOCOLOR": "1"}, stdin=subprocess.DEVNULL,

@@ -17,7 +17,7 @@ from .nginx import observe as nginx
 from .nginx.model import NginxSection
 from .record import observe as record
 from .record.model import RecordRequest, RecordSection
-from .services.model import Gate, ServiceRequest
+from .services.model import PortAccess, ServiceRequest
 from .storage import observe as storage
 from .storage.section import StorageFailure, StorageRequest, StorageSection
 from .system.lease import read_journal, read_lease
@@ -62,7 +62,7 @@ class Sections(TypedDict, total=False):
     mysql: MysqlSection | None
     record: RecordSection
     tools: dict[str, ToolState]
-    ports: Gate | None
+    ports: PortAccess | None
 
 
 class ObservationRequest(TypedDict):

@@ -15,7 +15,7 @@ from plugins.module_utils.system.probe import Probe
 from plugins.plugin_utils.benchmark import catalogue
 from plugins.plugin_utils.suites.native import programs
 from testlab.system import require
-from tests.fixtures.native.trials import raw_of, synthetic_host, trial_of
+from tests.fixtures.native.contexts import raw_of, synthetic_host, trial_of
 
 CPUS = sorted(os.sched_getaffinity(0))[:2]
 HOST = synthetic_host([(0, (cpu,)) for cpu in CPUS], arch=platform.machine())
@@ -43,35 +43,35 @@ def short_trial(suite, case):
     return trial_of(suite, case, HOST, duration=1, **({"size": "1000k"} if suite == "memory" else {}))
 
 
-def built(trial, folder, arch="native", fault=None):
+def built(context, folder, arch="native", fault=None):
     """The trial with its program built, as the target does it or by the cross compiler."""
-    request = dict(programs.preparation(trial).call.arguments)
+    request = dict(programs.preparation(context).call.arguments)
     name = f"{request['program']}.c"
     if fault:
         assert fault[0] in request["sources"][name]
         request["sources"][name] = request["sources"][name].replace(*fault)
     if arch == "native":
         made = build(Probe(), folder, request["program"], request["sources"], request["flags"] + STRICT)
-        return replace(trial, prepared={**made, "caches": []})
+        return replace(context, prepared={**made, "caches": []})
     output(
         "aarch64-linux-gnu-gcc", *programs.FLAGS, *STRICT, "-static", "-o", folder / "program", programs.SOURCES / name
     )
-    return replace(trial, prepared={**trial.prepared, "path": str(folder / "program")})
+    return replace(context, prepared={**context.prepared, "path": str(folder / "program")})
 
 
-def measure(trial, arch="native"):
-    suite = catalogue.suite(trial.point.suite)
-    workload = suite.workload(trial)
+def measure(context, arch="native"):
+    suite = catalogue.suite(context.point.suite)
+    workload = suite.workload(context)
     (command,) = workload.loads["sut1"].commands
     outcome = suite.parse(
-        trial, workload, raw_of(trial, output(*(["qemu-aarch64"] if arch == "aarch64" else []), *command.argv))
+        context, workload, raw_of(context, output(*(["qemu-aarch64"] if arch == "aarch64" else []), *command.argv))
     )
     return outcome, {check.name: check.status for check in outcome.checks}
 
 
-def instructions(trial, arch, function):
+def instructions(context, arch, function):
     tool = "aarch64-linux-gnu-objdump" if arch == "aarch64" else "objdump"
-    listing = output(tool, f"--disassemble={function}", "--no-show-raw-insn", trial.prepared["path"])
+    listing = output(tool, f"--disassemble={function}", "--no-show-raw-insn", context.prepared["path"])
     return re.findall(r"^ +[0-9a-f]+:\t(.*)", listing, re.MULTILINE)
 
 
@@ -114,9 +114,9 @@ def test_the_branch_is_in_the_binary(arch, tmp_path):
 
 @pytest.mark.parametrize("arch", ["native", "aarch64"])
 def test_the_bandwidth_kernels_are_vector_loops_and_no_library_call(arch, tmp_path):
-    trial = built(short_trial("memory", "copy"), tmp_path, arch)
+    context = built(short_trial("memory", "copy"), tmp_path, arch)
     for kernel in ("copy", "scale", "add", "triad"):
-        code = "\n".join(instructions(trial, arch, kernel))
+        code = "\n".join(instructions(context, arch, kernel))
         assert re.search(r"%[yz]mm|up[ds] |\bq\d+,|\bz\d+\.d", code), code
         assert "<mem" not in code
 
@@ -128,11 +128,11 @@ def test_the_clocks_chain_is_not_folded(tmp_path):
 
 
 def test_primes_agree_with_sysbenchs_own_rate():
-    trial = trial_of("cpu", "primes", HOST, duration=2)
+    context = trial_of("cpu", "primes", HOST, duration=2)
     suite = catalogue.suite("cpu")
-    workload = suite.workload(trial)
+    workload = suite.workload(context)
     text = output(*workload.loads["sut1"].commands[0].argv)
-    outcome = suite.parse(trial, workload, raw_of(trial, text))
+    outcome = suite.parse(context, workload, raw_of(context, text))
     own = float(re.search(r"events per second: +([\d.]+)", text)[1])
     assert outcome.metrics["events"].value == pytest.approx(own, rel=0.01)
     assert outcome.series["events"]["values"]

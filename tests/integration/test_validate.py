@@ -1,6 +1,8 @@
 """`validate` as users run it. The hosts' connection is a program that records that it was called."""
 
+import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -92,3 +94,41 @@ def test_a_missing_library_is_named_with_the_command(run, tmp_path):
     assert rc != 0
     assert "lacks scipy" in output
     assert "pip install -r" in output
+
+
+def test_a_suite_of_another_collection_that_cannot_be_used_is_named(run, tmp_path):
+    suites = tmp_path / "ansible_collections/acme/bench/plugins/plugin_utils/suites"
+    shutil.copytree(ROOT / "tests/fixtures/collections", tmp_path, dirs_exist_ok=True)
+    for name, code in {
+        "broken": "import absent_library",
+        "empty": "",
+        "bare": (suites / "iperf/suite.py").read_text(),
+    }.items():
+        (suites / name).mkdir()
+        (suites / name / "suite.py").write_text(code)
+    problems = {
+        "acme.absent.iperf": "The collection acme.absent is not installed",
+        "acme.bench.redis": "acme.bench has no plugins/plugin_utils/suites/redis/suite.py",
+        "acme.bench.broken": "cannot be loaded: ModuleNotFoundError: No module named 'absent_library'",
+        "acme.bench.empty": "must set SUITE to an instance of a Suite",
+        "acme.bench.bare": "needs a readable suite.yml",
+    }
+    plan = json.dumps({"benchmark_plan": [{"suite": name, "case": "upload"} for name in problems]})
+
+    rc, output = run(
+        "[lab_servers]\nsut1\n", "-e", plan, ANSIBLE_COLLECTIONS_PATH=f"{tmp_path}:{ROOT}/.venv/collections"
+    )
+
+    assert rc != 0
+    assert [words for words in problems.values() if words not in " ".join(output.split())] == []
+
+
+def test_a_plugin_still_answers_to_its_released_name(tmp_path):
+    plan = {"settings": [], "refusals": [], "pending": ["nginx: start it"]}
+    play = {"hosts": "localhost", "gather_facts": False, "tasks": [{"benchlab.poc.verdict": {"plan": plan}}]}
+    (tmp_path / "own.yml").write_text(json.dumps([play]))
+    command = [Path(sys.executable).parent / "ansible-playbook", tmp_path / "own.yml"]
+
+    done = subprocess.run(command, cwd=ROOT, input="", capture_output=True, text=True, check=False)
+
+    assert "Still to do: nginx: start it" in done.stdout

@@ -8,7 +8,7 @@ import json
 import pytest
 
 from plugins.module_utils.mysql.dataset import FAILURE
-from plugins.plugin_utils.contract.load import script
+from plugins.plugin_utils.suites.sysbench.suite import script
 
 TWO_NODES = """
 mkdir -p /run/nodes/node0 /run/nodes/node1 /data /redo && cd /run/nodes && echo 0-1 > online

@@ -134,7 +134,7 @@ class ArrayCondition(TypedDict):
     degraded: int
 
 
-class Condition(TypedDict):
+class HostCondition(TypedDict):
     active_units: list[str] | Unknown
     counters: EventCounts
     arrays: dict[str, ArrayCondition]
@@ -156,7 +156,7 @@ class RecordSection(TypedDict):
     security: Security
     firewall: Text
     mounts: dict[str, list[str]]
-    condition: Condition
+    condition: HostCondition
     drives: dict[str, DriveRecord]
     tools: dict[str, Text]
     installed: dict[str, str] | Unknown

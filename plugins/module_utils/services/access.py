@@ -8,14 +8,14 @@ from typing import Any, Final
 
 from ..system import state
 from ..system.probe import Probe
-from .model import AccessState, ApparmorProfile, FirewallState, Gate, NftChain, SelinuxState
+from .model import AccessState, ApparmorProfile, FirewallState, NftChain, PortAccess, SelinuxState
 from .units import UNIT_DIR
 
 SELINUX_STORE = "/var/lib/selinux/*/active"
 IPTABLES: Final = ("iptables", "ip6tables")
 
 
-def read_gate(probe: Probe, owner: str) -> Gate:
+def read_gate(probe: Probe, owner: str) -> PortAccess:
     return {
         "systemd": probe.exists("/run/systemd/system"),
         "firewall": read_firewall(probe),

@@ -73,7 +73,7 @@ class ApparmorProfile(TypedDict):
     text: str
 
 
-class Gate(TypedDict):
+class PortAccess(TypedDict):
     """What stands between a server's ports and its clients."""
 
     systemd: bool
@@ -81,7 +81,7 @@ class Gate(TypedDict):
     boot_unit: str | None
 
 
-class AccessState(Gate):
+class AccessState(PortAccess):
     selinux: SelinuxState | None
     apparmor: ApparmorProfile | None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..services.access import read_gate
-from ..services.model import Gate
+from ..services.model import PortAccess
 from ..system import state
 from ..system.probe import Probe
 from .model import PortsRequest, ToolsRequest, ToolState
@@ -29,6 +29,6 @@ def read_tool(probe: Probe, name: str) -> ToolState:
     }
 
 
-def read_ports(probe: Probe, request: PortsRequest) -> Gate | None:
+def read_ports(probe: Probe, request: PortsRequest) -> PortAccess | None:
     """Asking a firewall takes a second or more, so it is asked only if it matters."""
     return read_gate(probe, "benchmark") if request["wanted"] or probe.exists(PORTS_NOTE) else None

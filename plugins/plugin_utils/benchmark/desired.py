@@ -143,11 +143,11 @@ class BenchmarkTools(Desired):
 
 def _plan_ports(plan: Plan[BenchmarkWork], host: Host, ports: tuple[int, ...] | None) -> None:
     """Open the ports of the suites' own servers to the clients, and close those that the plan no longer needs."""
-    gate = host.observed["ports"]
-    if gate is None:
+    seen = host.observed["ports"]
+    if seen is None:
         return
-    plan.refusals += [] if ports is None else unreachable("A suite's server", host, gate)
-    work = plan_firewall(plan, host, "benchmark", FIREWALLD_PRIORITY, ports or (), gate)
+    plan.refusals += [] if ports is None else unreachable("A suite's server", host, seen)
+    work = plan_firewall(plan, host, "benchmark", FIREWALLD_PRIORITY, ports or (), seen)
     note = '{"format": 1}\n' if ports and host.clients else None
     if plan.want_file(host, PORTS_NOTE, note):
         work["files"] = {**work.get("files", {}), PORTS_NOTE: note}

@@ -22,7 +22,7 @@ ACCIDENTS = "More than the hardware differed"
 _ACCIDENTS_NAMED = 12  # of each contest; its table has them all
 
 
-class Answer(NamedTuple):
+class ReportAnswer(NamedTuple):
     """One candidate against one baseline. `contest` is the place of its table among the analysis's contests."""
 
     headline: str
@@ -58,7 +58,7 @@ def accidents(analysis: Analysis) -> list[str]:
     return lines
 
 
-def answers(analysis: Analysis) -> list[Answer]:
+def answers(analysis: Analysis) -> list[ReportAnswer]:
     found = []
     for place, contest in enumerate(analysis.contests):
         for (candidate, baseline), comparisons in _matches(contest).items():
@@ -69,7 +69,9 @@ def answers(analysis: Analysis) -> list[Answer]:
             details = list(_details(analysis, comparisons, named=contest.kind == "variants"))
             if contest.kind != "variants":
                 details += _circumstances(analysis, contest)
-            found.append(Answer(headline, details, {name: tally[name] for name in VERDICTS if tally[name]}, place))
+            found.append(
+                ReportAnswer(headline, details, {name: tally[name] for name in VERDICTS if tally[name]}, place)
+            )
     return found
 
 

@@ -12,9 +12,9 @@ from typing import TypeVar
 from ...module_utils.services.model import (
     AccessWork,
     ApparmorProfile,
-    Gate,
     LabelRule,
     Labels,
+    PortAccess,
     SelinuxState,
     SelinuxWork,
     ServiceSection,
@@ -70,7 +70,7 @@ def plan_access(plan: Plan[Work], host: Host, service: str, seen: ServiceSection
 
 
 def plan_firewall(
-    plan: Plan[Work], host: Host, owner: str, priority: int, ports: Sequence[int], seen: Gate
+    plan: Plan[Work], host: Host, owner: str, priority: int, ports: Sequence[int], seen: PortAccess
 ) -> AccessWork:
     """Open `ports` to the host's clients, and close whatever else was opened for `owner`."""
     wanted = [firewall.Opening(client, port) for client in sorted(set(host.clients.values())) for port in ports]

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from ...module_utils.services.model import Gate, InstanceState, ServiceSection
+from ...module_utils.services.model import InstanceState, PortAccess, ServiceSection
 from ...module_utils.services.units import UNIT_DIR
 from ...module_utils.system.state import STATE_DIR
 from ..core import forms
@@ -71,7 +71,7 @@ def possible_homes(variables: Variables, role: str) -> list[str]:
     return [*(Pool("", "", mounts={"": mount}).directory(role) for mount in mounts), f"{STATE_DIR}/{role}"]
 
 
-def unreachable(what: str, host: Host, seen: Gate) -> list[str]:
+def unreachable(what: str, host: Host, seen: PortAccess) -> list[str]:
     """Why nothing on this host can serve its clients at the lab's address."""
     if not seen["systemd"]:
         return [f"{what} runs under systemd, which this host was not booted with."]

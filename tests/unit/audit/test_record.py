@@ -95,7 +95,7 @@ def test_a_reboot_keeps_the_identity_and_another_drive_or_tool_does_not(tmp_path
 def test_tool_versions(tool, answer, version):
     probe = Probe()
     probe.run = lambda argv, timeout: Output(*answer)
-    found = read_tool(probe, tool)
+    found = read_tool(probe, tool, "--version")
     assert (found["value"] if isinstance(found, dict) else found) == version
 
 

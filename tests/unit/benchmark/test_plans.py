@@ -5,23 +5,10 @@ import re
 import pytest
 
 from plugins.plugin_utils.benchmark import catalogue
-from plugins.plugin_utils.benchmark.expansion import expand
-from plugins.plugin_utils.core import roledata
 from plugins.plugin_utils.core.errors import LabError
-from plugins.plugin_utils.core.variables import Variables, overlaid
-from plugins.plugin_utils.lab import DesiredHost
+from tests.fixtures.plans import POOL, select
 
-POOL = {"name": "data", "drives": {"transport": "nvme", "count": 4}, "layout": "raid0", "mount": "/data"}
 FIO = {"suite": "fio", "case": "randread_4k"}
-
-
-def select(**given):
-    values = {**roledata.defaults(), "storage_pools": [POOL], **given}
-
-    def lab_under(variant):
-        return DesiredHost.resolve(Variables({**values, **overlaid(values, variant)})).lab
-
-    return expand(Variables(values), lab_under)
 
 
 def entry(**keys):

@@ -1,5 +1,4 @@
 import json
-import time
 
 import pytest
 
@@ -108,6 +107,6 @@ def test_a_sealed_secret_is_hidden_and_comes_back():
 
 def test_a_slow_answer_does_not_move_a_hosts_clock():
     member = HostState(Host("sut1", {}), {}, InForce())
-    member.note_clock(time.time() + 100)
-    member.note_clock(time.time() + 100 - 30)
+    member.note_clock(1100, now=1000)
+    member.note_clock(1101 - 30, now=1001)
     assert member.clock_ahead == pytest.approx(100, abs=5)

@@ -9,8 +9,9 @@ from plugins.plugin_utils.core.host import Host
 from plugins.plugin_utils.core.plan import Plan
 from plugins.plugin_utils.core.variables import Variables
 from plugins.plugin_utils.lab import Inspection
+from plugins.plugin_utils.mysql.source import MysqlSource
 from plugins.plugin_utils.supply.manifest import Bundle
-from plugins.plugin_utils.supply.packages import Pins, Supply, with_bundled_archives
+from plugins.plugin_utils.supply.packages import Pins, Supply
 
 PINS = Pins("debian 12", {"fio": "3.33-3", "wrk": "4.1.0-3"})
 BUNDLE = Bundle(Path("/b"), {}, {"debian-12-x86_64": [{"name": "fio", "version": "3.33-3", "file": "f.deb"}]})
@@ -54,8 +55,8 @@ def test_exceptions_leave_the_pins():
 
 def test_mysql_comes_from_the_bundles_copy(tmp_path):
     with pytest.raises(LabError, match=r"lab_bundle: .* is not a bundle"):
-        with_bundled_archives(Variables({"lab_bundle": str(tmp_path)}))
+        MysqlSource.read(Variables({"lab_bundle": str(tmp_path)}))
     Bundle(tmp_path, {"archives/m.tar.gz": "a" * 64}).write()
     archives = {"8.0": {"x86_64": {"path": "/at/home.tar.gz", "sha256": "A" * 64}}}
-    moved = with_bundled_archives(Variables({"lab_bundle": str(tmp_path), "mysql_archives": archives}))
-    assert moved.data["mysql_archives"]["8.0"]["x86_64"]["path"] == str(tmp_path / "archives/m.tar.gz")
+    moved = MysqlSource.read(Variables({"lab_bundle": str(tmp_path), "mysql_archives": archives}))
+    assert moved.archives["x86_64"].path == str(tmp_path / "archives/m.tar.gz")

@@ -11,8 +11,9 @@ import pytest
 from plugins.module_utils.packages.common import SupplyError
 from plugins.module_utils.system.probe import Probe
 from plugins.module_utils.tools import build, observe
-from plugins.plugin_utils.benchmark.builds import read_sources, recipes
+from plugins.plugin_utils.benchmark import catalogue
 from plugins.plugin_utils.benchmark.desired import BenchmarkTools
+from plugins.plugin_utils.benchmark.tools import read_builds
 from plugins.plugin_utils.core.errors import LabError
 from plugins.plugin_utils.core.host import Host
 from plugins.plugin_utils.core.variables import Variables
@@ -21,18 +22,24 @@ from plugins.plugin_utils.supply.manifest import Bundle
 
 DEBIAN = {"id": "debian", "family": "debian", "release": "12", "name": "Debian 12"}
 ROCKY = {"id": "rocky", "family": "redhat", "release": "9", "name": "Rocky Linux 9"}
-PINNED = {"version": "4.1.0", "sha256": recipes()["wrk"]["sha256"]}
+WRK = catalogue.tools()["wrk"]
+PINNED = {"version": "4.1.0", "sha256": WRK.build.recipe["sha256"]}
 OURS = "/usr/local/bin/wrk"
 
 
+def read_sources(variables):
+    return read_builds(variables, catalogue.tools())
+
+
 def plan(system, found=None, built=None, foreign=False, bundle=None, **variables):
-    tools = BenchmarkTools(("wrk",), False, *read_sources(Variables(variables)), bundle)
+    tools = BenchmarkTools({"wrk": WRK}, None, False, *read_sources(Variables(variables)), bundle)
     observed = {
         "system": {"os": system, "kernel": "6.1"},
         "commands": {"wrk": found},
         "packages": {name: "1" if name == "gcc" else None for name in tools.request().packages},
         "tools": {"wrk": {"built": built, "linked": bool(built), "foreign": foreign}},
         "variant": None,
+        "ports": None,
     }
     return tools.plan(Host("sut1", observed))
 
@@ -119,7 +126,7 @@ def build_synthetic(root, says, version):
     with tarfile.open(root / "wrk.tar", "w") as archive:
         archive.add(root / "source", "wrk")
     checksum = hashlib.sha256((root / "wrk.tar").read_bytes()).hexdigest()
-    recipe = {"version": version, "sha256": checksum, "environment": {}, "steps": recipes()["wrk"]["steps"][1:]}
+    recipe = {"version": version, "sha256": checksum, "environment": {}, "steps": WRK.build.recipe["steps"][1:]}
     build.build(Probe(root), "wrk", root / "wrk.tar", recipe)
 
 

@@ -74,8 +74,8 @@ class Recording(dict):
 
     def sample(self):
         host = Host("sut1", {"system": self["system"]}, pools={"data": self.pool})
-        trial = SampleContext(self.point, host, (host,), self["prepared"])
-        return samples.measured(trial, SUITE.workload(trial), {"sut1": self["answer"]}, [])
+        context = SampleContext(self.point, host, (host,), self["prepared"])
+        return samples.measured(context, SUITE.workload(context), {"sut1": self["answer"]}, [])
 
     def flagged(self):
         checks = self.sample()["checks"]

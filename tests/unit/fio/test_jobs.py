@@ -6,6 +6,7 @@ from plugins.module_utils.suites.fio_command import command
 from plugins.plugin_utils.benchmark import catalogue
 from plugins.plugin_utils.benchmark.experiments import at_length
 from plugins.plugin_utils.core.errors import DoesNotFit, LabError
+from plugins.plugin_utils.core.fields import Fields
 from plugins.plugin_utils.suites.fio.jobs import lay_out
 from plugins.plugin_utils.suites.fio.suite import SUITE
 
@@ -125,7 +126,7 @@ def test_a_colon_in_a_path_does_not_split_it():
 @pytest.mark.parametrize("name", WITH_FIO)
 def test_every_experiments_fio_points_fit_a_raw_pool_of_100_gib_drives(point, server, name, length):
     host, left_out = server("raw", queues=[[0, 4, 1, 5], [2, 6, 3, 7]]), []
-    entries = [at_length(entry, length, {}, None) for entry in catalogue.experiment(name)["plan"]]
+    entries = [at_length(Fields(entry), length, None) for entry in catalogue.experiment(name)["plan"]]
     for entry in (it for it in entries if it["suite"] == "fio"):
         for values in product(*entry["sweep"].values()):
             params = {**entry["params"], **dict(zip(entry["sweep"], values))}

@@ -2,6 +2,7 @@ import errno
 import json
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -10,6 +11,9 @@ from hypothesis import strategies as st
 from plugins.module_utils.system.errors import StateError
 from plugins.module_utils.tunables.base import TuningError
 from plugins.plugin_utils.core.errors import DoesNotFit
+from plugins.plugin_utils.core.host import Host
+from plugins.plugin_utils.core.readback import faults
+from plugins.plugin_utils.lab import Inspection
 from plugins.plugin_utils.tunables.files import program
 from tests.fixtures.kernel.synthetic import CPU, SyntheticHost, pool
 
@@ -117,6 +121,31 @@ def test_the_boot_service_names_a_drive_that_is_missing(sut):
 
     assert problem.endswith("is absent.")
     assert "[bfq]" in sut.read("/sys/block/nvme1n1/queue/scheduler")
+
+
+def test_another_releases_boot_program_is_updated_but_is_no_drift(sut):
+    sut.provision("kernel", kernel_thp="never")
+    installed = sut.path("/usr/local/lib/benchlab/kernel.pyz")
+    with zipfile.ZipFile(installed, "a") as archive:
+        archive.writestr("benchlab/older.py", "")
+
+    plan = sut.plan("kernel", kernel_thp="never")
+
+    assert (plan.actions, {it.status for it in plan.settings}) == ([], {"applied"})
+    inspection = Inspection(Host("sut1", {}), {"kernel": plan})
+    assert (len(inspection.steps), faults(inspection.to_data())) == (1, [])
+    sut.apply("kernel", plan.apply)
+    assert installed.read_bytes() == program()
+
+
+@pytest.mark.parametrize("damage", [lambda it: it[:-200], lambda it: it.replace(b"def replay", b"def replax")])
+def test_a_damaged_boot_program_is_drift(sut, damage):
+    sut.provision("kernel", kernel_thp="never")
+    sut.path("/usr/local/lib/benchlab/kernel.pyz").write_bytes(damage(program()))
+
+    plan = sut.plan("kernel", kernel_thp="never")
+
+    assert [it.name for it in plan.settings if it.status == "drifted"] == ["persistence"]
 
 
 def test_the_boot_program_imports_without_the_collection(tmp_path):

@@ -6,6 +6,7 @@ from plugins.plugin_utils.core.errors import DoesNotFit, LabError
 from plugins.plugin_utils.core.plan import Lab
 from plugins.plugin_utils.core.variables import Variables
 from plugins.plugin_utils.mysql.desired import Mysql
+from tests.fixtures.services.captured import as_captured, captured_host
 from tests.fixtures.services.synthetic import ARCHIVE, BUILD, GIB, MYSQLD, host, resolved
 
 DATADIR = "/data/benchlab/mysql/8.0-16k"
@@ -21,6 +22,25 @@ def directory(lab, **more):
 
 def test_saying_where_mysql_comes_from_does_not_deploy_it():
     assert not Mysql.resolve(Variables({**ARCHIVE, "mysql_source": "archive"}), Lab("lab")).plan(host()).actions
+
+
+def test_a_converged_host_has_no_work():
+    plan = as_captured(Mysql).plan(captured_host("converged"))
+    assert (plan.actions, plan.apply, plan.refusals) == ([], {}, [])
+    assert {setting.status for setting in plan.settings} == {"applied", "unsupported"}
+
+
+def test_a_variable_that_was_set_by_hand_is_drift_and_restarts_the_server():
+    server = captured_host("converged")
+    server.observed["mysql"]["instances"]["benchlab-mysql"]["variables"]["innodb_io_capacity"] = "200"
+    plan = as_captured(Mysql).plan(server)
+    assert [setting.name for setting in plan.settings if setting.status == "drifted"] == ["innodb_io_capacity"]
+    assert [job["restart"] for job in plan.apply["deploy"]["instances"]] == [True]
+
+
+def test_teardown_removes_what_a_converged_host_has():
+    work = as_captured(Mysql).undo(captured_host("converged")).apply
+    assert (work["retire"], work["remove"]["directories"]) == (["benchlab-mysql"], [DATADIR])
 
 
 def test_one_instance_spreads_its_memory_over_its_nodes():

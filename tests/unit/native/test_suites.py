@@ -7,7 +7,7 @@ from plugins.module_utils.suites.native import last_level_caches
 from plugins.module_utils.system.probe import Probe
 from plugins.plugin_utils.benchmark import catalogue
 from plugins.plugin_utils.core.errors import DoesNotFit, LabError
-from tests.fixtures.native.trials import GIB, raw_of, synthetic_host, trial_of
+from tests.fixtures.native.contexts import GIB, raw_of, synthetic_host, trial_of
 
 CPU, MEMORY = catalogue.suite("cpu"), catalogue.suite("memory")
 MIB = 2**20
@@ -17,14 +17,14 @@ CACHES = [{"size": 32 * MIB, "cpus": [0, 1, 4, 5]}, {"size": 96 * MIB, "cpus": [
 HONEST = {"verified": True, "workers": 4, "least_cpu_share": 1, "warmup": 0.2, "rate": 8e9, "series": [8e9] * 5}
 
 
-def arguments(suite, trial):
-    (command,) = suite.workload(trial).loads["sut1"].commands
+def arguments(suite, context):
+    (command,) = suite.workload(context).loads["sut1"].commands
     return dict(word.split("=") for word in command.argv[1:])
 
 
-def parsed(suite, trial, **result):
+def parsed(suite, context, **result):
     text = json.dumps({**HONEST, "node_share": 1, "huge_page_share": 1, **result})
-    return suite.parse(trial, suite.workload(trial), raw_of(trial, text))
+    return suite.parse(context, suite.workload(context), raw_of(context, text))
 
 
 def flagged(outcome):
@@ -32,10 +32,10 @@ def flagged(outcome):
 
 
 def test_each_stands_for_the_nodes_that_have_cpus_and_those_that_have_memory():
-    trial = trial_of("memory", "triad", ODD, CACHES, cpu_node="each", memory_node="each")
-    points = MEMORY.fit(trial)
+    context = trial_of("memory", "triad", ODD, CACHES, cpu_node="each", memory_node="each")
+    points = MEMORY.fit(context)
     assert [(it.params["cpu_node"], it.params["memory_node"]) for it in points] == [(0, 0), (0, 2), (1, 0), (1, 2)]
-    last = arguments(MEMORY, replace(trial, point=points[-1]))
+    last = arguments(MEMORY, replace(context, point=points[-1]))
     assert (last["cpus"], last["node"]) == ("2,3", "2")
 
 
@@ -48,9 +48,9 @@ def test_arrays_are_four_times_the_caches_in_use(params, caches, expected):
 
 
 def test_a_working_set_that_memory_keeps_near_the_cache_is_suspect():
-    trial = trial_of("memory", "triad", synthetic_host(memory=(600 * MIB,)), CACHES)
-    assert int(arguments(MEMORY, trial)["size"]) == 100 * MIB
-    assert flagged(parsed(MEMORY, trial)) == {"working_set": "suspect"}
+    context = trial_of("memory", "triad", synthetic_host(memory=(600 * MIB,)), CACHES)
+    assert int(arguments(MEMORY, context)["size"]) == 100 * MIB
+    assert flagged(parsed(MEMORY, context)) == {"working_set": "suspect"}
 
 
 @pytest.mark.parametrize(
@@ -72,17 +72,17 @@ def test_lies_are_caught_and_honest_samples_are_not(result, expected):
     ("pinned", "used", "expected"), [(True, 5, {}), (True, 3, {"cpu_share": "suspect"}), (False, 3, {})]
 )
 def test_two_pinned_tasks_must_have_had_their_cpu_between_them(pinned, used, expected):
-    trial = trial_of("cpu", "process_switch", ODD, pinned=pinned)
-    raw = raw_of(trial, json.dumps({**HONEST, "least_cpu_share": 0.5}), used)
-    assert flagged(CPU.parse(trial, CPU.workload(trial), raw)) == expected
+    context = trial_of("cpu", "process_switch", ODD, pinned=pinned)
+    raw = raw_of(context, json.dumps({**HONEST, "least_cpu_share": 0.5}), used)
+    assert flagged(CPU.parse(context, CPU.workload(context), raw)) == expected
 
 
 def test_no_work_fails_the_sample():
     with pytest.raises(LabError, match="did no work"):
         parsed(CPU, trial_of("cpu", "syscall", ODD), rate=0)
-    trial = trial_of("cpu", "primes", ODD)
+    context = trial_of("cpu", "primes", ODD)
     with pytest.raises(LabError, match="no finished event"):
-        CPU.parse(trial, CPU.workload(trial), raw_of(trial, "total time: 5.0s\ntotal number of events: 0"))
+        CPU.parse(context, CPU.workload(context), raw_of(context, "total time: 5.0s\ntotal number of events: 0"))
 
 
 def test_a_cost_is_what_each_worker_sees():
@@ -91,9 +91,9 @@ def test_a_cost_is_what_each_worker_sees():
 
 
 def test_the_clock_is_of_one_thread_a_core_and_shows_a_boost_that_ends():
-    trial = trial_of("cpu", "clock", ODD)
-    assert arguments(CPU, trial)["cpus"] == "0,1,2,3"
-    metrics = parsed(CPU, trial, rate=13e9, series=[16e9, 12e9, 12e9, 12e9]).metrics
+    context = trial_of("cpu", "clock", ODD)
+    assert arguments(CPU, context)["cpus"] == "0,1,2,3"
+    metrics = parsed(CPU, context, rate=13e9, series=[16e9, 12e9, 12e9, 12e9]).metrics
     assert {name: it.value for name, it in metrics.items()} == {
         "clock": 3.25e9,
         "clock_at_start": 4e9,

@@ -7,26 +7,8 @@ from plugins.plugin_utils.core.plan import Lab
 from plugins.plugin_utils.core.variables import Variables
 from plugins.plugin_utils.nginx import config
 from plugins.plugin_utils.nginx.desired import Nginx
+from tests.fixtures.services.captured import as_captured, captured_host
 from tests.fixtures.services.synthetic import host, resolved
-
-HOME = "/data/benchlab/nginx"
-
-
-def running(plan, **changes):
-    """The section that a host shows once `plan` has been carried out."""
-    instance, details = plan.apply["instance"], plan.services["nginx"].details
-    cpus = plan.services["nginx"].cpus
-    return {
-        "unit": instance["unit"],
-        "config": instance["config"],
-        "loaded": instance["config"],
-        "enabled": True,
-        "workers": [{"cpus": [cpu], "open_files": details["open_files"]} for cpu in cpus],
-        "certificates": ["rsa", "ecdsa"],
-        "homes": {HOME: {f"{HOME}/www/{'small' if it < 20000 else 'large'}/{it}": it for it in instance["sizes"]}},
-        "listeners": [{"ip": "192.0.2.1", "port": port, "ours": True} for port in (18080, 18081, 18082)],
-        **changes,
-    }
 
 
 def drifted(plan):
@@ -72,21 +54,25 @@ def test_every_value_reads_back_from_the_configuration(values):
 
 
 def test_a_converged_host_has_no_work():
-    nginx = resolved(Nginx)
-    plan = nginx.plan(host(nginx=running(nginx.plan(host()))))
+    plan = as_captured(Nginx).plan(captured_host("converged"))
     assert (plan.actions, plan.apply, drifted(plan)) == ([], {}, [])
 
 
+def test_what_is_planned_for_a_fresh_host_is_what_it_then_runs():
+    planned, found = as_captured(Nginx).plan(captured_host("fresh")).apply["instance"], captured_host("converged")
+    assert (planned["config"], planned["unit"]) == (found.observed["nginx"]["loaded"], found.observed["nginx"]["unit"])
+
+
 def test_an_installed_configuration_that_is_not_loaded_is_not_applied():
-    nginx, old = resolved(Nginx, nginx_sendfile=False), resolved(Nginx).plan(host()).apply["instance"]["config"]
-    plan = nginx.plan(host(nginx=running(nginx.plan(host()), loaded=old)))
+    nginx, server = as_captured(Nginx, nginx_sendfile=False), captured_host("converged")
+    server.observed["nginx"]["config"] = nginx.plan(server).apply["instance"]["config"]
+    plan = nginx.plan(server)
     assert plan.actions == ["start benchlab-nginx.service anew"]
     assert drifted(plan) == ["sendfile", "configuration"]
 
 
 def test_a_backlog_that_the_kernel_caps_is_not_applied():
-    nginx = resolved(Nginx, nginx_backlog=65535)
-    plan = nginx.plan(host(nginx=running(nginx.plan(host())), files={"/proc/sys/net/core/somaxconn": "4096\n"}))
+    plan = as_captured(Nginx, nginx_backlog=65535).plan(captured_host("converged"))
     (backlog,) = (setting for setting in plan.settings if setting.name == "backlog")
     assert (backlog.observed, backlog.status, plan.actions) == (4096, "unsupported", [])
 

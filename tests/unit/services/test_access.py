@@ -4,9 +4,11 @@ from pathlib import Path
 import pytest
 
 from plugins.module_utils.services import access as reader
+from plugins.plugin_utils.core.services import declared_services
 from plugins.plugin_utils.mysql.desired import Mysql
 from plugins.plugin_utils.nginx.desired import Nginx
-from plugins.plugin_utils.services.firewall import Opening, changes
+from plugins.plugin_utils.services.firewall import Opening
+from plugins.plugin_utils.services.firewall import changes as firewall_changes
 from tests.fixtures.files import synthetic_tree
 from tests.fixtures.services.synthetic import access, host, resolved
 
@@ -15,14 +17,18 @@ ZONES = (FIXTURES / "firewalld.txt").read_text()
 WANTED = [Opening("192.0.2.2", 18080), Opening("192.0.2.3", 18080)]
 
 
+def changes(service, wanted, seen):
+    return firewall_changes(service, declared_services()[service].firewalld_priority, wanted, seen)
+
+
 def commands(wanted, seen):
-    return [" ".join(argv) for argv in changes("nginx", wanted, seen).commands]
+    return changes("nginx", wanted, seen).actions
 
 
 def test_nftables_gets_rules_only_where_input_is_filtered_and_loses_only_ours():
     seen = {"nft": reader._input_chains(json.loads((FIXTURES / "nft.json").read_text())["nftables"])}
     handles = {rule.get("comment"): rule["handle"] for rule in seen["nft"][0]["rules"]}
-    assert commands(WANTED, seen) == [
+    assert [" ".join(argv) for argv in changes("nginx", WANTED, seen).commands] == [
         f"nft delete rule inet guard input handle {handles['benchlab-nginx 192.0.2.9 18080']}",
         "nft insert rule inet guard input ip saddr 192.0.2.3 tcp dport 18080 accept "
         'comment "benchlab-nginx 192.0.2.3 18080"',
@@ -84,23 +90,35 @@ def test_every_client_is_to_prove_every_new_port():
 
 
 @pytest.mark.parametrize(
-    ("firewall", "copies"),
+    "firewall",
     [
-        ({"iptables": (FIXTURES / "iptables.txt").read_text()}, 1),
-        ({"ufw": (FIXTURES / "ufw.txt").read_text()}, 1),
-        ({"firewalld": {"running": ZONES, "stored": ZONES, "default_zone": "public"}}, 2),
+        {"iptables": (FIXTURES / "iptables.txt").read_text()},
+        {"ufw": (FIXTURES / "ufw.txt").read_text()},
+        {"firewalld": {"running": ZONES, "stored": ZONES, "default_zone": "public"}},
     ],
 )
-def test_our_rules_are_recognised_in_what_each_firewall_prints(firewall, copies):
+def test_our_rules_are_recognised_in_what_each_firewall_prints(firewall):
     """Each listing was taken after nginx's three ports had been opened to one client."""
     opened = [Opening("172.24.0.3", port) for port in (18080, 18081, 18082)]
     assert commands(opened, firewall) == []
-    assert changes("mysql", [], firewall).commands == []
-    assert len(commands([], firewall)) == 3 * copies
+    assert changes("mysql", [], firewall).actions == []
+    assert len(commands([], firewall)) == 3
     moved = commands([*opened[:2], Opening("192.0.2.7", 18082)], firewall)
-    assert ["172.24.0.3" in command for command in moved] == [True, False] * copies
+    assert ["172.24.0.3" in command for command in moved] == [True, False]
 
 
 def test_an_equal_rule_of_the_users_in_ufw_is_not_taken_over():
     firewall = {"ufw": "Status: active\n\n18080/tcp                  ALLOW       192.0.2.2\n"}
     assert (commands(WANTED[:1], firewall), commands([], firewall)) == ([], [])
+
+
+@pytest.mark.parametrize("lacking", ["running", "stored"])
+def test_firewalld_must_have_a_rule_both_now_and_after_a_reload(lacking):
+    opened = [Opening("172.24.0.3", port) for port in (18080, 18081, 18082)]
+    without = "".join(line for line in ZONES.splitlines(keepends=True) if 'port="18081"' not in line)
+    seen = {"firewalld": {"running": ZONES, "stored": ZONES, "default_zone": "public", lacking: without}}
+
+    (rule,) = changes("nginx", opened, seen).firewalld
+
+    assert (rule["zone"], rule["state"], 'port="18081"' in rule["rule"]) == ("public", "enabled", True)
+    assert [it["state"] for it in changes("nginx", [], seen).firewalld] == ["disabled"] * 3

@@ -147,9 +147,9 @@ def test_all_but_the_collections_folders_is_someone_elses(tmp_path, name):
     for folder in ("benchlab/mysql", "lost+found"):
         (tmp_path / folder).mkdir(parents=True)
     (tmp_path / "benchlab/mysql/ibdata1").touch()
-    assert files.strangers(tmp_path)["count"] == 0
+    assert files.strangers(tmp_path, ["mysql"])["count"] == 0
     (tmp_path / name).touch()
-    before = files.strangers(tmp_path)
+    before = files.strangers(tmp_path, ["mysql"])
     (tmp_path / name).write_text("more")
     assert before["names"] == [name]
-    assert files.strangers(tmp_path)["digest"] != before["digest"]
+    assert files.strangers(tmp_path, ["mysql"])["digest"] != before["digest"]

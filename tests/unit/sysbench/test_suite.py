@@ -9,22 +9,22 @@ from plugins.plugin_utils.core.errors import DoesNotFit, LabError
 from plugins.plugin_utils.suites.sysbench import output
 from plugins.plugin_utils.suites.sysbench.sizing import Sizing
 from plugins.plugin_utils.suites.sysbench.suite import SUITE
-from tests.fixtures.services import trials
+from tests.fixtures.services import contexts
 
-OUTPUTS = trials.captured("sysbench")
+OUTPUTS = contexts.captured("sysbench")
 RESULTS = [load.result(name, text) for name, text in OUTPUTS.items()]
 QUERIES = sum(result[kind] for result in RESULTS for kind in ("reads", "writes", "other"))
 
 
-def trial(params=None, case="oltp_read_write", **more):
-    return trials.trial("sysbench", case, params, **more)
+def context(params=None, case="oltp_read_write", **more):
+    return contexts.context("sysbench", case, params, **more)
 
 
 def parsed(outputs=OUTPUTS, served=QUERIES, threads=4):
     growth = {**dict.fromkeys(output.COUNTERS, 0), "Com_select": served}
     growth |= {"Innodb_buffer_pool_read_requests": 1000, "Innodb_buffer_pool_reads": 50}
-    point = trial({"threads": threads})
-    return SUITE.parse(point, SUITE.workload(point), trials.raw("sysbench", outputs, growth))
+    point = context({"threads": threads})
+    return SUITE.parse(point, SUITE.workload(point), contexts.raw("sysbench", outputs, growth))
 
 
 def test_the_histogram_holds_every_transaction():
@@ -41,7 +41,7 @@ def test_clients_are_summed():
     assert values["queries"] == pytest.approx(20 * values["transactions"], rel=0.01)
     assert values["latency_p50"] < values["latency_p95"] <= values["latency_max"]
     assert values["buffer_pool_hit_rate"] == 0.95
-    assert (outcome.tool["version"], trials.statuses(outcome)) == ("1.0.20", {})
+    assert (outcome.tool["version"], contexts.statuses(outcome)) == ("1.0.20", {})
 
 
 @pytest.mark.parametrize(
@@ -52,24 +52,26 @@ def test_clients_are_summed():
     ],
 )
 def test_errors_that_sysbench_passes_over_are_caught(old, new, expected):
-    assert trials.statuses(parsed({name: text.replace(old, new) for name, text in OUTPUTS.items()})) == expected
+    assert contexts.statuses(parsed({name: text.replace(old, new) for name, text in OUTPUTS.items()})) == expected
 
 
 def test_counts_that_contradict_each_other_are_caught():
-    assert trials.statuses(parsed(served=QUERIES - 1)) == {"server_count": "invalid"}
-    assert trials.statuses(parsed(threads=64)) == {"littles_law": "suspect"}
+    assert contexts.statuses(parsed(served=QUERIES - 1)) == {"server_count": "invalid"}
+    assert contexts.statuses(parsed(threads=64)) == {"littles_law": "suspect"}
 
 
 def test_data_is_sized_from_the_buffer_pool_and_divided_among_instances():
     params = {"data_size": "2X", "tables": 4}
-    one, two = (Sizing.of(trial(params, mysql_buffer_pool="30G", mysql_instances=it)) for it in ("single", "per_node"))
+    one, two = (
+        Sizing.of(context(params, mysql_buffer_pool="30G", mysql_instances=it)) for it in ("single", "per_node")
+    )
     assert (one.rows, two.rows) == (2**26, 2**25)
     assert one.total_rows == two.total_rows
 
 
 @given(st.integers(1, 300), st.integers(1, 5), st.integers(1, 8))
 def test_threads_are_dealt_evenly_to_clients_and_instances(threads, loaders, instances):
-    shape = Sizing.of(trial())
+    shape = Sizing.of(context())
     service = replace(shape.service, details={"instances": [{}] * instances})
     dealt = replace(shape, service=service, threads=threads).assignments(loaders)
     for totals in ([sum(row) for row in dealt], [sum(column) for column in zip(*dealt)]):
@@ -78,7 +80,7 @@ def test_threads_are_dealt_evenly_to_clients_and_instances(threads, loaders, ins
 
 
 def test_every_command_has_its_own_seed_and_none_a_password():
-    workload = SUITE.workload(trial(mysql_instances="per_node"))
+    workload = SUITE.workload(context(mysql_instances="per_node"))
     commands = [command for it in workload.loads.values() for command in (*it.commands, *it.warmup)]
     arguments = [argument for command in commands for argument in command.argv]
     assert len({it for it in arguments if it.startswith("--rand-seed=")}) == len(commands) == 8
@@ -87,7 +89,7 @@ def test_every_command_has_its_own_seed_and_none_a_password():
 
 def test_durability_sets_only_writes_apart():
     def work(case):
-        return [SUITE.workload(trial(case=case, mysql_durability=it)).work for it in ("full", "relaxed")]
+        return [SUITE.workload(context(case=case, mysql_durability=it)).work for it in ("full", "relaxed")]
 
     (full, relaxed), reads = work("oltp_insert"), work("oltp_point_select")
     assert (full != relaxed, reads[0] == reads[1]) == (True, True)
@@ -96,19 +98,19 @@ def test_durability_sets_only_writes_apart():
 @pytest.mark.parametrize(("size", "comparable"), [("2x", False), ("20G", True)])
 def test_profiles_are_compared_only_on_equal_data(size, comparable):
     variants = [{"mysql_profile": profile} for profile in ("stock", "tuned")]
-    stock, tuned = (SUITE.workload(trial({"data_size": size}, variant=it, **it)).work for it in variants)
+    stock, tuned = (SUITE.workload(context({"data_size": size}, variant=it, **it)).work for it in variants)
     assert (stock == tuned) is comparable
 
 
 @pytest.mark.parametrize(
     ("point", "message"),
     [
-        (trial({"threads": 200}, mysql_profile="stock"), "max_connections of 202, and MySQL has 151"),
-        (trial({"threads": 128, "tables": 16}, mysql_profile="stock"), "max_prepared_stmt_count of 18688"),
-        (trial({"data_size": "700G"}), "on MySQL's pool"),
-        (trial({"threads": 1}, mysql_instances="per_node"), "cannot load 2 instances"),
-        (trial({"data_size": "1M", "tables": 100}), "would have 43 rows"),
-        (trial(variant={"mysql_instances": "per_node"}, mysql_instances="per_node", mysql_cpus=2), "one NUMA node"),
+        (context({"threads": 200}, mysql_profile="stock"), "max_connections of 202, and MySQL has 151"),
+        (context({"threads": 128, "tables": 16}, mysql_profile="stock"), "max_prepared_stmt_count of 18688"),
+        (context({"data_size": "700G"}), "on MySQL's pool"),
+        (context({"threads": 1}, mysql_instances="per_node"), "cannot load 2 instances"),
+        (context({"data_size": "1M", "tables": 100}), "would have 43 rows"),
+        (context(variant={"mysql_instances": "per_node"}, mysql_instances="per_node", mysql_cpus=2), "one NUMA node"),
     ],
 )
 def test_a_point_that_cannot_run_is_refused_beforehand(point, message):
@@ -117,10 +119,10 @@ def test_a_point_that_cannot_run_is_refused_beforehand(point, message):
 
 
 def test_reads_need_no_room_for_a_copy():
-    point = trial({"data_size": "700G"}, "oltp_read_only")
+    point = context({"data_size": "700G"}, "oltp_read_only")
     assert SUITE.fit(point) == [point.point]
 
 
 def test_two_sizes_contradict_each_other():
     with pytest.raises(LabError, match="Keep one"):
-        SUITE.validate(trial({"data_size": "2x", "table_size": 1000}).point, None)
+        SUITE.validate(context({"data_size": "2x", "table_size": 1000}).point, None)

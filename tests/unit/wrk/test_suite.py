@@ -6,17 +6,17 @@ import pytest
 from plugins.plugin_utils.contract import load
 from plugins.plugin_utils.core.errors import DoesNotFit, LabError
 from plugins.plugin_utils.suites.wrk.suite import SUITE
-from tests.fixtures.services import trials
+from tests.fixtures.services import contexts
 
-OUTPUTS = trials.captured("wrk")
+OUTPUTS = contexts.captured("wrk")
 RESULTS = [load.result(name, text) for name, text in OUTPUTS.items()]
 REQUESTS = sum(result["requests"] for result in RESULTS)
 
 
 def parsed(outputs=OUTPUTS, served=REQUESTS + 1, **gauge):
-    trial = trials.trial("wrk", "keepalive", {"connections": 32})
+    context = contexts.context("wrk", "keepalive", {"connections": 32})
     growth = {"requests": served, "InSegs": REQUESTS, "OutSegs": REQUESTS, "RetransSegs": 0}
-    return SUITE.parse(trial, SUITE.workload(trial), trials.raw("wrk", outputs, growth, **gauge))
+    return SUITE.parse(context, SUITE.workload(context), contexts.raw("wrk", outputs, growth, **gauge))
 
 
 def altered(errors=None, **changes):
@@ -29,7 +29,7 @@ def test_rates_are_summed_and_agree_with_wrks_own_rounded_ones():
     printed = sum(float(re.search(r"Requests/sec:\s+(\S+)", text)[1]) for text in OUTPUTS.values())
     assert outcome.metrics["requests"].value == pytest.approx(printed, abs=0.02)
     assert outcome.metrics["segments_per_request"].value == 2
-    assert trials.statuses(outcome) == {}
+    assert contexts.statuses(outcome) == {}
 
 
 def test_percentiles_come_from_the_merged_answers_without_wrks_made_up_ones():
@@ -49,7 +49,7 @@ def test_timeouts_cut_off_the_percentiles_that_they_fall_in():
     outcome = parsed(altered({"timeout": 50}, requests=RESULTS[0]["requests"] + 50), REQUESTS + 51)
     known = [name for name, metric in outcome.metrics.items() if name.startswith("latency") and metric.value]
     assert known == ["latency_p50", "latency_p90", "latency_p95", "latency_p99"]
-    assert trials.statuses(outcome) == {"timeouts": "suspect"}
+    assert contexts.statuses(outcome) == {"timeouts": "suspect"}
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_timeouts_cut_off_the_percentiles_that_they_fall_in():
     ],
 )
 def test_lies_are_caught(arguments, expected):
-    assert trials.statuses(parsed(**arguments)) == expected
+    assert contexts.statuses(parsed(**arguments)) == expected
 
 
 @pytest.mark.parametrize(
@@ -87,14 +87,14 @@ def test_no_valid_work_fails_the_sample(arguments, message):
     ("connections", "expected"), [(64, [(4, 32), (4, 32)]), (19, [(2, 10), (3, 9)]), (1, [(1, 1)])]
 )
 def test_no_connection_is_lost_in_dividing_them(connections, expected):
-    loads = SUITE.workload(trials.trial("wrk", "keepalive", {"connections": connections})).loads.values()
+    loads = SUITE.workload(contexts.context("wrk", "keepalive", {"connections": connections})).loads.values()
     commands = [" ".join(it.commands[0].argv) for it in loads]
     found = [re.search(r"--threads=(\d+) --connections=(\d+)", command) for command in commands]
     assert [(int(it[1]), int(it[2])) for it in found if it] == expected
 
 
 def test_a_local_load_keeps_off_the_services_cores():
-    workload = SUITE.workload(trials.trial("wrk", "https_new_connection", {"certificate": "rsa"}, clients=0))
+    workload = SUITE.workload(contexts.context("wrk", "https_new_connection", {"certificate": "rsa"}, clients=0))
     (command,) = workload.loads["sut1"].commands
     assert sorted({*command.cpus, *workload.cpus}) == list(range(32))
     assert len(command.cpus) == len(workload.cpus) == 16
@@ -103,4 +103,4 @@ def test_a_local_load_keeps_off_the_services_cores():
 
 def test_more_connections_than_nginx_holds_do_not_fit():
     with pytest.raises(DoesNotFit, match="nginx_connections_per_worker"):
-        SUITE.fit(trials.trial("wrk", "keepalive", {"connections": "1000x"}, nginx_profile="stock"))
+        SUITE.fit(contexts.context("wrk", "keepalive", {"connections": "1000x"}, nginx_profile="stock"))

@@ -46,7 +46,7 @@ lint: setup ## Run the linters and the type checker, and check the layers
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy plugins testlab tools $(wildcard bench)
-	.venv/bin/lint-imports --no-cache
+	.venv/bin/lint-imports --no-cache --no-logo
 
 unit: setup ## Run the unit tests
 	.venv/bin/pytest $(PARALLEL) tests/unit

@@ -16,37 +16,12 @@ author: benchlab.poc maintainers (@benchlab)
 extends_documentation_fragment:
   - benchlab.poc.attributes
   - benchlab.poc.attributes.internal
+  - benchlab.poc.measure
 attributes:
   check_mode:
     support: none
   diff_mode:
     support: none
-options:
-  part:
-    description:
-      - V(hook) calls a suite's function, to prepare or to clean up. V(load) runs the tool.
-      - V(arm) starts a detached recorder on a server whose clients bring the load, and V(collect) reads it.
-    type: str
-    choices: [hook, load, arm, collect]
-    required: true
-  job:
-    description: The hook's call, or the commands, window and instruments, as the suite built them.
-    type: dict
-    required: true
-  hold:
-    description: The lease to renew first, as in M(benchlab.poc.lease).
-    type: dict
-    required: true
-  observe:
-    description: Afterwards, read the host with these options of M(benchlab.poc.observe).
-    type: dict
-  seal_key:
-    description: The key under which secret files travel from a server to its clients.
-    type: str
-  sealed:
-    description: Those files, by name.
-    type: dict
-    default: {}
 """
 
 EXAMPLES = r"""
@@ -78,11 +53,13 @@ time:
   type: float
 """
 
-from ..module_utils.measure.main import measure
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.measure.main import OPTIONS, measure
 
 
 def main() -> None:
-    measure()
+    measure(AnsibleModule(OPTIONS))
 
 
 if __name__ == "__main__":

@@ -31,12 +31,14 @@ EXAMPLES = r"""
 RETURN = r"""
 """
 
-from ..module_utils.measure.main import measure
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.measure.main import OPTIONS, measure
 from ..module_utils.suites.sysbench import HOOKS
 
 
 def main() -> None:
-    measure(HOOKS)
+    measure(AnsibleModule(OPTIONS), HOOKS)
 
 
 if __name__ == "__main__":

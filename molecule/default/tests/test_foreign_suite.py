@@ -14,6 +14,7 @@ nft add rule inet guard input ct state established,related accept
 nft add rule inet guard input iif lo accept
 nft add rule inet guard input tcp dport 22 accept"""
 UPLOAD = {"suite": "acme.bench.iperf", "case": "upload", "params": {"seconds": 1}}
+NAP = {"suite": "acme.bench.nap", "case": "second", "stage": 2}
 ALONE = {"benchmark_repeats": 1, "lab_load_clients": []}
 LAB = {
     "benchmark_repeats": 1,
@@ -92,14 +93,15 @@ def test_without_a_client_it_runs_on_the_server_and_a_server_that_dies_is_named(
     assert "15201" not in lab.run("nft list ruleset").stdout, "no client needs the port any more"
 
 
-def test_a_port_that_another_program_has_is_named(folder, playbook, lab):
+def test_a_port_that_another_program_has_is_named_and_a_suite_with_a_hook_still_runs(folder, playbook, lab):
     lab.run("systemd-run --unit=other --socket-property=ListenStream=15201 true")
-    result = playbook("benchmark", {**ALONE, "benchmark_plan": [UPLOAD], "benchmark_run_name": "taken"})
+    result = playbook("benchmark", {**ALONE, "benchmark_plan": [UPLOAD, NAP], "benchmark_run_name": "taken"})
     lab.run("systemctl stop other.socket")
 
-    (sample,) = samples_in(playbook.cwd / "results/taken")
+    sample, nap = samples_in(playbook.cwd / "results/taken")
     assert (result.rc != 0, sample["status"]) == (True, "failed")
     assert "needs port 15201, on which another program listens" in sample["reason"]
+    assert nap["metrics"]["slept"]["value"] >= 0.99
 
 
 def test_teardown_closes_its_port_even_without_the_plan(folder, playbook, lab):

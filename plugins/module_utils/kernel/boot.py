@@ -17,7 +17,7 @@ from ..tunables.base import Machine, TuningError
 from . import cmdline
 from .debian import Debian
 from .loader import Loader
-from .model import BootState, BootTrial
+from .model import BootArguments, BootState, BootTrial
 from .redhat import RedHat
 
 RECORD = f"{state.STATE_DIR}/boot-originals.json"
@@ -90,7 +90,7 @@ def keep(machine: Machine, keys: Sequence[str], added: Sequence[str]) -> None:
             "Look for it in /etc/default/grub.d and /etc/grub.d."
         )
     if keys:
-        kept = {"keys": list(keys), "added": list(added)}
+        kept = BootArguments(keys=list(keys), added=list(added))
         originals = {key: record["originals"][key] for key in keys}
         state.save(probe.path(RECORD), {"originals": originals, "kept": kept, "trial": None})
     else:

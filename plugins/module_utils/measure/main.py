@@ -30,10 +30,8 @@ OPTIONS = {
 }
 
 
-def measure(hooks: Iterable[Hook] = ()) -> None:
-    entered = time.time()
-    module = AnsibleModule(OPTIONS)
-    options = module.params
+def measure(module: AnsibleModule, hooks: Iterable[Hook] = ()) -> None:
+    entered, options = time.time(), module.params
     try:
         lease.hold(Path(STATE_DIR), **options["hold"])
         try:

@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 
 from ..instruments.model import InstrumentOptions, WindowRecord
 from ..observation import Observation
+from ..system.devices import DiskBytes
 
 
 class HookCall(TypedDict):
@@ -69,7 +70,7 @@ class CommandRecord(TypedDict):
     rc: int
     seconds: float
     cpu_seconds: float
-    disk_bytes: dict[str, int]  # by direction: read, write
+    disk_bytes: DiskBytes
     timed_out: bool
     stdout: str
     stderr: str

@@ -12,6 +12,8 @@ from .model import RecordRequest, RecordSection
 from .reading import is_unknown, text
 
 AT_ONCE = 8  # most of the time goes into waiting for tools
+# For a request that names none, as from a play of the user's own.
+USUAL_TOOLS = {**dict.fromkeys(("fio", "wrk", "sysbench", "perf"), "--version"), "gcc": "-dumpfullversion"}
 
 
 def read(probe: Probe, request: RecordRequest) -> RecordSection:
@@ -19,7 +21,8 @@ def read(probe: Probe, request: RecordRequest) -> RecordSection:
     with ThreadPoolExecutor(AT_ONCE) as pool:
         installed = pool.submit(software.read_installed, probe)
         tools = {
-            name: pool.submit(software.read_tool, probe, name, it) for name, it in request.get("tools", {}).items()
+            name: pool.submit(software.read_tool, probe, name, it)
+            for name, it in request.get("tools", USUAL_TOOLS).items()
         }
         drives = {it.name: pool.submit(devices.read_drive, probe, it) for it in tree.drives}
         active = condition.read_active_units(probe)

@@ -12,7 +12,7 @@ import uuid
 from ..system.probe import Probe
 from .config import plain_uuid
 from .mark import MIB, SLOT, SLOTS, NewerMark, decode
-from .model import Contents, Device, PartitionTable
+from .model import Contents, Device, PartitionTable, Signature
 
 DIGESTED_HEAD = 4 * MIB  # reaches the first filesystem inside an array or a volume group that is not active
 SAMPLES, SAMPLE = 16, 64 * 1024
@@ -77,7 +77,8 @@ def add_signatures(probe: Probe, devices: list[Device]) -> None:
     rows = [line.split(",", 3) for line in listed.stdout.splitlines()]
     if listed.rc == 0 and all(len(row) == 4 and row[0] in readable for row in rows):
         for name, *values in rows:
-            signature = dict(zip(("type", "uuid", "label"), map(_unescaped, values)))
+            kind, uuid, label = map(_unescaped, values)
+            signature = Signature(type=kind, uuid=uuid, label=label)
             if signature not in readable[name].signatures:
                 readable[name].signatures.append(signature)
     elif len(readable) > 1:

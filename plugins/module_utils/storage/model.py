@@ -40,6 +40,12 @@ class Hardware:
         return (self.namespace_name, self.identity, self.serial, *self.paths)
 
 
+class Signature(TypedDict):
+    type: str
+    uuid: str
+    label: str
+
+
 class PartitionTable(TypedDict):
     uuid: str
     partitions: list[list[int]]  # each a start and a size
@@ -47,10 +53,10 @@ class PartitionTable(TypedDict):
 
 @dataclass
 class Contents:
-    """What was read from a device. Each signature has a `type`, a `uuid` and a `label`."""
+    """What was read from a device."""
 
     error: str | None = None
-    signatures: list[dict[str, str]] = field(default_factory=list)
+    signatures: list[Signature] = field(default_factory=list)
     blank: bool = False  # the first and the last MiB hold only zeros, the mark aside
     digest: str | None = None
     mark: Mark | None = None

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypedDict
 
+from ..system.devices import DiskBytes
+
 if TYPE_CHECKING:
     from typing_extensions import NotRequired
 
@@ -85,4 +87,4 @@ class StartState(TypedDict):
 
 
 class DriveCounts(TypedDict):
-    moved: dict[str, dict[str, int] | None]  # bytes by drive and direction
+    moved: dict[str, DiskBytes | None]  # by drive

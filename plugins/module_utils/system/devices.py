@@ -13,6 +13,11 @@ SYNCING = ("resync", "recover", "check", "repair", "reshape")
 VIRTUAL_MAKERS = ("qemu", "kvm", "vmware", "xen", "virtualbox", "virtual machine", "google compute")
 
 
+class DiskBytes(TypedDict):
+    read: int
+    write: int
+
+
 class BusyArray(TypedDict):
     action: str
     drives: list[str]
@@ -39,9 +44,9 @@ def queues_of(probe: Probe, drive: str) -> list[str]:
     return paths or [drive]
 
 
-def bytes_moved(probe: Probe, drive: str) -> dict[str, int] | None:
+def bytes_moved(probe: Probe, drive: str) -> DiskBytes | None:
     """Bytes read and written since boot; None where the kernel keeps no count."""
-    moved = {"read": 0, "write": 0}
+    moved: DiskBytes = {"read": 0, "write": 0}
     for queue in queues_of(probe, drive):
         fields = (probe.read(f"/sys/block/{queue}/stat") or "").split()
         if not fields or probe.read(f"/sys/block/{queue}/queue/iostats") == "0":

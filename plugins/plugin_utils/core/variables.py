@@ -27,14 +27,20 @@ class Variables(Fields):
 
 def misspelt(names: Iterable[str]) -> list[str]:
     """Name each variable that is one slip away from a role variable. Other roles' variables pass."""
-    ours = roledata.defaults()
+    ours, values = roledata.defaults(), names if isinstance(names, Mapping) else {}
     return [
         f'{name}: there is no such variable. Did you mean "{meant}"? Correct or rename it.'
         for name in names
         if name not in ours and name not in OTHER_ROLES and not name.startswith("_")
         for meant in ours
-        if abs(len(name) - len(meant)) < 2 and one_slip_apart(name, meant)
+        if abs(len(name) - len(meant)) < 2 and one_slip_apart(name, meant) and _could_be(meant, values.get(name))
     ]
+
+
+def _could_be(meant: str, value: Any) -> bool:
+    """Inventories from before benchmark_cases may have a benchmark_case of their own, which holds no cases by suite."""
+    by_suite = isinstance(value, Mapping) and all(isinstance(it, Mapping) for it in value.values())
+    return meant != "benchmark_cases" or by_suite
 
 
 def overlaid(values: Mapping[str, Any], variant: Mapping[str, Any]) -> dict[str, Any]:

@@ -20,7 +20,7 @@
         __lab_variant: "{{ __benchmark_switch.variant }}"
         __lab_run: "{{ benchmark_run.run }}"
 
-    - name: Judge the switch
+    - name: Check that the variant took effect
       benchlab.poc.switch:
         part: settle
         plan: "{{ __lab_plan }}"

@@ -7,7 +7,6 @@ import pytest
 import yaml
 
 from plugins.doc_fragments.measure import ModuleDocFragment
-from plugins.module_utils.measure import main as measuring
 
 MODULES = sorted(path.stem for path in (Path(__file__).parents[3] / "plugins/modules").glob("*.py"))
 
@@ -27,10 +26,10 @@ def declared_options(module, monkeypatch):
     def stop(argument_spec, **_more):
         raise DeclaredError(argument_spec)
 
-    if not hasattr(module, "main"):
+    if not hasattr(module, "AnsibleModule"):
         action = importlib.import_module(module.__name__.replace(".modules.", ".action."))
         return action.ActionModule.OPTIONS
-    monkeypatch.setattr(measuring if hasattr(module, "measure") else module, "AnsibleModule", stop)
+    monkeypatch.setattr(module, "AnsibleModule", stop)
     with pytest.raises(DeclaredError) as caught:
         module.main()
     return caught.value.args[0]

@@ -49,3 +49,8 @@ def test_a_variant_of_nothing_is_refused(key, complaint):
 def test_every_variable_is_described_with_its_default(role):
     options = roledata.load(role, "meta/argument_specs.yml")["argument_specs"]["main"]["options"]
     assert {name: option.get("default") for name, option in options.items()} == roledata.load(role, "defaults/main.yml")
+
+
+def test_a_variable_that_a_released_inventory_could_have_is_no_slip():
+    assert misspelt({"benchmark_case": "randread_4k"}) == misspelt({"benchmark_case": {"suite": "fio"}}) == []
+    assert 'Did you mean "benchmark_cases"' in misspelt({"benchmark_case": {"fio": {"own": {}}}})[0]

@@ -7,6 +7,7 @@ from typing import Any
 
 from ....module_utils.suites import fio_steady
 from ....module_utils.suites.fio_model import Convergence, Engine, Place, StartState
+from ....module_utils.system.devices import DiskBytes
 from ...checks.surroundings import LINK_SLACK
 from ...checks.throughput import littles_law
 from ...contract.suite import Check, judged, unknown
@@ -58,7 +59,7 @@ def in_flight(pairs: Pairs) -> Check:
     return littles_law(flow.total("iops"), flow.mean_latency, stated)
 
 
-def cache(reports: Sequence[Report], counted: Mapping[str, int], moved: Moved, working_set: float) -> Check:
+def cache(reports: Sequence[Report], counted: DiskBytes, moved: Moved, working_set: float) -> Check:
     """Hold the bytes that fio claims against those the kernel `counted` for it, and those the drives `moved`.
 
     Both include the ramp, and the drives may serve others too, so an honest run cannot fall short of either.

@@ -6,13 +6,13 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Final
 
 from ....module_utils.suites.fio_command import report
 from ...contract.suite import Metric
 from ...core.errors import LabError
 
-WAYS = ("read", "write")
+WAYS: Final = ("read", "write")
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99, "p99_9": 0.999, "p99_99": 0.9999}
 ENDED_EARLY = 0.9  # of the runtime
 LOG_MSEC = 500

@@ -200,7 +200,7 @@ def _moved(first: DriveCounts, last: DriveCounts) -> dict[str, dict[str, int]]:
     before, after = ({drive: it for drive, it in counts["moved"].items() if it} for counts in (first, last))
     if not first["moved"].keys() == before.keys() == after.keys() == last["moved"].keys():
         return {}
-    return {drive: {way: after[drive][way] - count for way, count in before[drive].items()} for drive in before}
+    return {drive: {way: after[drive][way] - before[drive][way] for way in output.WAYS} for drive in before}
 
 
 SUITE = Fio()

@@ -25,9 +25,12 @@ def test_a_released_lab_carries_over(commit, guest, playbook_on):
     def has_todays_boot_program():
         return hashlib.sha256(program()).hexdigest() in guest.run("sha256sum /usr/local/lib/benchlab/kernel.pyz").stdout
 
-    guest.blank_drives()
-    today, original = playbook_on(guest), guest.run(f"cat {THP}").stdout
+    today = playbook_on(guest)
     then = released(today, commit)
+    if guest.run("ls /var/lib/benchlab/*-originals.json", check=False).stdout:
+        succeeded(today("restore", {"kernel_reboot": True}))
+    guest.blank_drives()
+    assert "[always]" in guest.run(f"cat {THP}").stdout
     succeeded(then("provision", {**LAB, "lock_file": None}))
     succeeded(then("lock", LAB))
     data = guest.run(f"echo mine > /data/notes; {DATA}").stdout
@@ -41,6 +44,6 @@ def test_a_released_lab_carries_over(commit, guest, playbook_on):
     assert ("[madvise]" in guest.run(f"cat {THP}").stdout, has_todays_boot_program()) == (True, True)
     assert guest.run(DATA).stdout == data
     succeeded(today("restore", LAB))
-    assert "[madvise]" not in original and guest.run(f"cat {THP}").stdout == original
+    assert "[always]" in guest.run(f"cat {THP}").stdout
     refused = today("teardown", {**LAB, "storage_confirm": "data"})
     assert "holds files that the collection did not create: notes." in " ".join(refused.output.split())

@@ -44,11 +44,11 @@ def test_every_record_that_a_target_returns_is_typed(copy, depth, least):
     for path in copy.glob("plugins/module_utils/**/*.py"):
         lines = path.read_bytes().splitlines(keepends=True)
         returned = [node.value for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Return)]
-        for record in (record for value in returned for record in records(value, depth)):
+        for value, record in ((whole, part) for whole in returned for part in records(whole, depth)):
             key = next(key for key in record.keys if isinstance(key, ast.Constant))
             line, start = lines[key.lineno - 1], key.col_offset + 1
             lines[key.lineno - 1] = line[:start] + b"Z" + line[start + 1 :]
-            renamed.append((str(path.relative_to(copy)), range(record.lineno, record.end_lineno + 1), key.value))
+            renamed.append((str(path.relative_to(copy)), range(value.lineno, value.end_lineno + 1), key.value))
         path.write_bytes(b"".join(lines))
 
     found = errors(copy, "plugins/module_utils")

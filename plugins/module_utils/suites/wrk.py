@@ -13,6 +13,8 @@ from ..services.model import ServiceCounters
 from ..system.errors import SampleError, ServiceError
 from ..system.probe import Probe
 
+REQUESTS = "requests"  # nginx's own count, among the gauge's counters
+
 
 class SiteFile(TypedDict):
     """`size` is None for the answer from memory."""
@@ -59,7 +61,7 @@ def gauge(_arguments: object) -> ServiceCounters:
         raise SampleError(f"nginx does not answer on its status socket ({error}). Run provision.") from error
     names, values = (line.split() for line in (Probe().read("/proc/net/snmp") or "").splitlines() if line[:4] == "Tcp:")
     tcp = {name: int(value) for name, value in zip(names, values) if name in ("InSegs", "OutSegs", "RetransSegs")}
-    return {"time": time.time(), "pids": [Probe().number(f"{site.RUN}/pid")], "counters": {"requests": requests, **tcp}}
+    return {"time": time.time(), "pids": [Probe().number(f"{site.RUN}/pid")], "counters": {REQUESTS: requests, **tcp}}
 
 
 HOOKS = (prepare, probe, gauge)

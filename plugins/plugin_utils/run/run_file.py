@@ -19,7 +19,7 @@ from ..core import forms, roledata
 from ..core.display import counted
 from ..core.variables import Variables
 from ..record.host_file import identity
-from . import run_file, schedule
+from . import schedule
 from .folder import file_name
 from .samples import timestamp
 from .state import HostState, Run
@@ -75,7 +75,7 @@ def opened(
         "ended": None,
         "expected": sum(expected.values()),
         "expected_by_host": expected,
-        "basis": {**stored.get("basis", {}), **{name: run_file.basis(state) for name, state in states.items()}},
+        "basis": {**stored.get("basis", {}), **{name: basis(state) for name, state in states.items()}},
         "skipped": [skip for skip in stored.get("skipped", []) if skip["host"] not in states] + skipped,
         "lost": {},
         "notes": [*stored["notes"], f"Resumed at {now}."] if stored else [],

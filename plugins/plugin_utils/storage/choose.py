@@ -97,14 +97,14 @@ class Stock:
             raise LabError(f'Pool "{spec.name}": {problem}\n{self.survey(spec)}')
 
     def survey(self, spec: PoolSpec) -> str:
-        def verdict(drive: Device) -> str:
+        def standing(drive: Device) -> str:
             reason = spec.selector.mismatch(drive.drive, drive.size) or self.obstacle(drive)
             if reason:
                 return f"no: {reason}"
             return f"with a token: it holds {safety.holdings(self.tree, drive)}" if self.is_foreign(drive) else "yes"
 
         rows = [
-            (it.name, it.drive.identity, it.drive.transport, it.drive.model, size_text(it.size), verdict(it))
+            (it.name, it.drive.identity, it.drive.transport, it.drive.model, size_text(it.size), standing(it))
             for it in self.tree.drives
         ]
         return table(("drive", "serial", "transport", "model", "size", "usable"), rows)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
-from ....module_utils.suites.wrk import SiteProof
+from ....module_utils.suites.wrk import REQUESTS, SiteProof
 from ...checks.activity import Activity
 from ...checks.throughput import littles_law, steadiness
 from ...contract import load
@@ -30,7 +30,7 @@ def outcome(context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
     rate, server = _rate(results, "requests"), load.growth(raw.gauge, "nginx")
     # On loopback, each segment is counted once as sent and once more as received.
     segments = server["OutSegs"] + (0 if context.local else server["InSegs"])
-    served = server["requests"] - 1  # less the gauge's own
+    served = server[REQUESTS] - 1  # less the gauge's own
     metrics = {
         "requests": Metric(rate, "1/s", "higher"),
         "bandwidth": Metric(_rate(results, "bytes"), "B/s", "higher"),

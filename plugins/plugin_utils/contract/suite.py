@@ -51,7 +51,7 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Server:
+class ServerProcess:
     """A program that the load talks to. It runs on the server's measured CPUs for one sample at a time, without root.
 
     In `argv`, {address} is the server's address in the lab and {NAME} a parameter. The TCP `ports` are opened to the
@@ -182,7 +182,7 @@ class Suite(ABC):
     SERVER_TOOLS: ClassVar[tuple[str, ...]] = ()
     FROM_CLIENTS: ClassVar[bool] = False
     SERVICE: ClassVar[str | None] = None
-    SERVER: ClassVar[Server | None] = None
+    SERVER: ClassVar[ServerProcess | None] = None
     POOL: ClassVar[bool] = False
     MODULE: ClassVar[str] = "benchlab.poc.measure"
 

@@ -99,10 +99,8 @@ class Storage(Desired):
         plan = Plan[StorageWork]()
         if not self.pools and not self.confirmed:
             return plan
-        seen, specs = (
-            StorageState.from_data(host.observed["storage"], self.folders),
-            {pool.name: pool for pool in self.pools},
-        )
+        seen = StorageState.from_data(host.observed["storage"], self.folders)
+        specs = {pool.name: pool for pool in self.pools}
         existing = [name for name in dict.fromkeys([*specs, *self.confirmed]) if self._undo(plan, name, seen)]
         unconfirmed = [name for name in existing if name not in self.confirmed]
         if unconfirmed:

@@ -35,7 +35,7 @@ class StorageState:
     folders: list[str]  # those on a pool that hold the collection's own files
 
     @classmethod
-    def from_data(cls, data: StorageSection | StorageFailure, folders: Sequence[str] = ()) -> StorageState:
+    def from_data(cls, data: StorageSection | StorageFailure, folders: Sequence[str]) -> StorageState:
         if "error" in data:
             raise LabError(cast(StorageFailure, data)["error"])
         tree, fstab = Tree.from_data(data["devices"]), [FstabEntry(**entry) for entry in data["fstab"]]

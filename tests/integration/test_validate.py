@@ -132,3 +132,13 @@ def test_a_plugin_still_answers_to_its_released_name(tmp_path):
     done = subprocess.run(command, cwd=ROOT, input="", capture_output=True, text=True, check=False)
 
     assert "Still to do: nginx: start it" in done.stdout
+
+
+def test_a_bundle_takes_the_packages_of_another_collections_suite(run):
+    plan = 'benchmark_plan=[{"suite": "acme.bench.iperf", "case": "upload"}]'
+    order = ["--check", "-e", "bundle_distribution=debian bundle_release=12"]
+    collections = f"{ROOT}/tests/fixtures/collections:{ROOT}/.venv/collections"
+
+    rc, output = run(ini(plan), *order, name="bundle", ANSIBLE_COLLECTIONS_PATH=collections)
+
+    assert (rc, ", iperf3, " in output) == (0, True), output

@@ -39,6 +39,14 @@ def samples_in(folder):
     return [json.loads(line) for line in (folder / "samples.jsonl").read_text().splitlines()]
 
 
+def test_its_package_is_planned_for_a_client_that_lacks_it(playbook, lab):
+    lab.run("mv /usr/bin/iperf3 /root", "load1")
+    planned = playbook("provision", LAB, check=True)
+    lab.run("mv /root/iperf3 /usr/bin", "load1")
+
+    assert "load1: lab: install iperf3" in planned.output, planned.output
+
+
 @pytest.fixture(scope="module")
 def folder(playbook):
     result = playbook("site", {**LAB, "benchmark_run_name": "foreign"})

@@ -65,17 +65,12 @@ def folder(name: str) -> SuiteFolder:
         data = Fields(roledata.shipped_yaml(path), str(path), ("defaults", "cases", "lengths", "tools"))
     except (OSError, yaml.YAMLError) as error:
         raise LabError(f"The suite {name} needs a readable suite.yml beside its suite.py: {error}") from error
-    defaults, listed, lengths = (
-        data.child("defaults", found.PARAMS).data,
-        data.child("cases"),
-        data.child("lengths", LENGTHS),
-    )
-    cases = {}
+    defaults, listed, cases = data.child("defaults", found.PARAMS).data, data.child("cases"), {}
     for key in listed:
         case = listed.child(key, CASE_KEYS)
         params = {**defaults, **case.child("params", found.PARAMS).data}
         cases[key] = {"description": case.get("description", str, ""), "params": params}
-    by_length = {length: lengths.child(length, found.PARAMS).data for length in LENGTHS}
+    by_length = {length: data.child("lengths", LENGTHS).child(length, found.PARAMS).data for length in LENGTHS}
     return SuiteFolder(found, defaults, cases, by_length, read_tools(data.child("tools")))
 
 

@@ -116,11 +116,8 @@ class Fio(Suite):
         )
 
     def parse(self, context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
-        layout, load, prepared = (
-            lay_out(context.point, context.server),
-            raw.loads[context.server.name],
-            _prepared(context),
-        )
+        layout, load = lay_out(context.point, context.server), raw.loads[context.server.name]
+        prepared = _prepared(context)
         report = output.read_report(load["commands"]["fio"]["stdout"], layout.runtime)
         start, counts = cast(StartState, load["before"]), cast(Mapping[str, DriveCounts], raw.gauge)
         reports, jobs = report["jobs"], _jobs(layout, context)

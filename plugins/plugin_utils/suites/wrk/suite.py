@@ -133,10 +133,8 @@ class Wrk(Suite):
             *("wrk", f"--threads={threads}", f"--connections={connections}", f"--timeout={options['timeout']}"),
             *([] if options["keepalive"] else ["--header=Connection: close"]),
         ]
-        url, cpus = (
-            server + site.url_path(_size(context)),
-            load.load_cpus(context, loader, service) if context.local else (),
-        )
+        url = server + site.url_path(_size(context))
+        cpus = load.load_cpus(context, loader, service) if context.local else ()
         measured = [*argv, f"--duration={options['duration']}", f"--script={SCRIPT}", url, str(connections)]
         warmup = [Command("warmup", [*argv, f"--duration={options['warmup']}", url], cpus)]
         return Load(

@@ -20,7 +20,7 @@ import yaml
 
 from . import guard
 from .lab import Lab
-from .system import ROOT, LabError
+from .system import ROOT, LabError, children
 
 PROGRAMS = Path(sys.executable).parent
 Variables = Mapping[str, Any]
@@ -99,10 +99,19 @@ class Running:
         return self.log.read_text(errors="replace")
 
     def send(self, request: signal.Signals) -> None:
-        """Signal the playbook and its workers, as a terminal does on Ctrl-C."""
+        """Signal the playbook's process group, as a terminal does on Ctrl-C. Its workers have groups of their own."""
         if self.process.poll() is None:
             with suppress(ProcessLookupError):
                 os.killpg(self.process.pid, request)
+
+    def kill(self) -> None:
+        """End the playbook and its workers. Under Mitogen, a worker that is left behind waits forever."""
+        if self.process.poll() is None:
+            self.send(signal.SIGSTOP)
+            for worker in children(self.process.pid):
+                with suppress(ProcessLookupError):
+                    os.kill(worker, signal.SIGKILL)
+            self.send(signal.SIGKILL)
 
     def wait(self, timeout: float = 1800) -> Result:
         try:
@@ -110,7 +119,7 @@ class Running:
         except subprocess.TimeoutExpired:
             raise LabError(f"The playbook did not end within {timeout:.0f} s:\n{self.output}") from None
         finally:
-            self.send(signal.SIGKILL)
+            self.kill()
         return Result(rc, self.output, parse_recap(self.output), self.cwd)
 
 

@@ -123,6 +123,10 @@ def _group_runs(leader: int) -> bool:
     return any(_status(entry.name)[2:3] == [str(leader)] for entry in Path("/proc").glob("[0-9]*"))
 
 
+def children(parent: int) -> list[int]:
+    return [int(entry.name) for entry in Path("/proc").glob("[0-9]*") if _status(entry.name)[1:2] == [str(parent)]]
+
+
 def process_identity(pid: int) -> str | None:
     """A text that names this process and no later one with the same number; None once it has ended."""
     fields = _status(pid)

@@ -1,7 +1,6 @@
 """fio on emulated drives: a raw pool, a linear volume, an array being checked and a missing mount, with their twins."""
 
 import json
-import signal
 import time
 
 import pytest
@@ -67,7 +66,7 @@ def run(lab, playbook):
         yield {**dict(zip(SCENES, samples)), "beneath": beneath, "result": result}
     finally:
         if running:
-            running.send(signal.SIGKILL)
+            running.kill()
         lab.blank_drives()
 
 

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
 from ..plugin_utils.actions.run import RunAction
-from ..plugin_utils.benchmark import catalogue
-from ..plugin_utils.benchmark.expansion import Selection
-from ..plugin_utils.contract.point import Point, digest
-from ..plugin_utils.core import forms, roledata
-from ..plugin_utils.core.errors import DoesNotFit, LabError, each
+from ..plugin_utils.contract.point import digest
+from ..plugin_utils.core import forms
+from ..plugin_utils.core.errors import LabError
 from ..plugin_utils.core.readback import faults
 from ..plugin_utils.lab import Inspection
 from ..plugin_utils.record.host_file import host_file
-from ..plugin_utils.run import variants
+from ..plugin_utils.run.fitting import Fitter
 from ..plugin_utils.run.participant import Participant
 from ..plugin_utils.run.state import HostState, InForce, RunState
 
@@ -57,52 +54,14 @@ class ActionModule(RunAction):
     def fit(self, participant: Participant) -> None:
         """Plan every variant and check every point against the hardware, before anything runs."""
         own = participant.own
-        self._observations = {digest(self.request(self.desired())): own.host.observed}
-        self._inspections: dict[str, Inspection] = {}
-        declared = self.selection()
-        fitted = Selection(declared.skips_unfit, skipped=declared.skipped)
+        seen = {digest(self.request(self.desired())): own.host.observed}
 
-        def admit(point: Point) -> None:
-            try:
-                context = participant.context(point, self._under(point.variant, own).host)
-                fitted.points += catalogue.suite(point.suite).fit(context)
-            except DoesNotFit as error:
-                fitted.leave_out(point, error)
-
-        each(declared.points, admit)
-        own.selection = fitted
-
-    def _under(self, variant: Mapping[str, Any], own: HostState) -> Inspection:
-        """The host as it would be under a variant, which must be one that can take effect."""
-        inspection = self._inspect(variant)
-        if not variant:
-            return inspection
-        refusals = inspection.to_data()["refusals"]
-        if refusals:
-            raise DoesNotFit(*refusals)
-        governs = {key: variants.governed(inspection.settings, self._without(variant, key)) for key in variant}
-        problem, _gaps = variants.effect(inspection.settings, governs)
-        if problem:
-            raise DoesNotFit(problem)
-        own.governed[digest(variant)] = governs
-        return inspection
-
-    def _without(self, variant: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
-        """The settings with one variable at its default or, where it needs a value, as the inventory has it.
-
-        Where the rest of the variant cannot do without it, as ext4's mount options, they are those of no variant.
-        """
-        rest = {name: value for name, value in variant.items() if name != key}
-        for other in ({**rest, key: roledata.defaults().get(key)}, rest):
-            with suppress(LabError):
-                return self._inspect(other).settings
-        return self._inspect({}).settings
-
-    def _inspect(self, variant: Mapping[str, Any]) -> Inspection:
-        if digest(variant) not in self._inspections:
+        def inspect(variant: Mapping[str, Any]) -> Inspection:
             desired = self.desired(variant)
             request = self.request(desired)
-            if digest(request) not in self._observations:
-                self._observations[digest(request)] = self.call("observe", **request)["observed"]
-            self._inspections[digest(variant)] = desired.plan(self.located(self._observations[digest(request)]))
-        return self._inspections[digest(variant)]
+            if digest(request) not in seen:
+                seen[digest(request)] = self.call("observe", **request)["observed"]
+            return desired.plan(self.located(seen[digest(request)]))
+
+        fitter = Fitter(inspect, participant.context)
+        own.selection, own.governed = fitter.fit(self.selection()), fitter.governed

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from ..system import devices
+from ..system.limits import CGROUP, cpu_quota
 from ..system.probe import Probe
 from . import tasks
 from .model import Neighbours, TelemetryOptions, TelemetryRecord, Tick, Usage
@@ -16,7 +17,6 @@ from .ticker import Ticker
 
 GLANCE = 0.2  # seconds
 PATIENCE = 2.0  # seconds to wait for other processes to go quiet
-CGROUP = "/sys/fs/cgroup"
 DEVICE_KINDS: Final = ("disks", "nics")
 SOURCES = {"cpus": "/proc/stat", "softirqs": "/proc/softirqs", "disks": "/proc/diskstats", "nics": "/proc/net/dev"}
 
@@ -41,13 +41,6 @@ def cgroup_cpu_seconds(probe: Probe) -> float | None:
         return nanoseconds / 1e9
     match = re.search(r"usage_usec (\d+)", probe.read(f"{CGROUP}/cpu.stat") or "")
     return int(match[1]) / 1e6 if match else None
-
-
-def cpu_quota(probe: Probe) -> float | None:
-    """How many CPUs' worth of time the container may use."""
-    old = " ".join(probe.read(f"{CGROUP}/cpu/cpu.cfs_{name}_us") or "" for name in ("quota", "period"))
-    match = re.fullmatch(r"(\d+) (\d+)", probe.read(f"{CGROUP}/cpu.max") or old)
-    return int(match[1]) / int(match[2]) if match else None
 
 
 class Telemetry:

@@ -8,12 +8,12 @@ import shutil
 from pathlib import Path
 from typing import TypedDict
 
-from ..system.cpulist import parse_cpus
 from ..system.errors import SampleError
 from ..system.files import make_folder
+from ..system.model import SharedCache
 from ..system.probe import Probe
 from ..system.state import STATE_DIR
-from ..system.topology import CPU
+from ..system.topology import last_level_caches
 
 BUILDS = Path(STATE_DIR) / "native"
 
@@ -28,11 +28,6 @@ class BuiltProgram(TypedDict):
     path: str
     compiler: str
     flags: list[str]
-
-
-class SharedCache(TypedDict):
-    size: int
-    cpus: list[int]
 
 
 class ProgramReady(BuiltProgram):
@@ -58,22 +53,6 @@ def build(probe: Probe, builds: Path, program: str, sources: dict[str, str], fla
     if compiled.rc:
         raise SampleError(f"gcc could not build {program}.c: {compiled.stderr.strip()[-600:]}")
     return {"path": str(draft.replace(folder / program)), "compiler": version.stdout.partition("\n")[0], "flags": flags}
-
-
-def last_level_caches(probe: Probe) -> list[SharedCache]:
-    """The outermost data cache of each CPU, once each."""
-    caches: list[SharedCache] = []
-    covered: set[int] = set()
-    for cpu in parse_cpus(probe.read(f"{CPU}/online")):
-        folders = [] if cpu in covered else probe.glob(f"{CPU}/cpu{cpu}/cache/index*")
-        data = [folder for folder in folders if probe.read(f"{folder}/type") != "Instruction"]
-        outermost = max(data, key=lambda folder: probe.number(f"{folder}/level") or 0, default=None)
-        kilobytes = (probe.read(f"{outermost}/size") or "").removesuffix("K") if outermost else ""
-        if kilobytes.isdigit():
-            cpus = list(parse_cpus(probe.read(f"{outermost}/shared_cpu_list"))) or [cpu]
-            caches.append({"size": int(kilobytes) * 1024, "cpus": cpus})
-            covered.update(cpus)
-    return caches
 
 
 def remove(_arguments: object) -> dict[str, None]:

@@ -29,6 +29,20 @@ class PhysicalCore(TypedDict):
     cpus: list[int]
 
 
+class SharedCache(TypedDict):
+    size: int
+    cpus: list[int]
+
+
+class HostLimits(TypedDict):
+    """`cpu_quota` is in CPUs, `open_files` the hard limit, and `local_ports` how many connections one peer can get."""
+
+    cpu_quota: float | None
+    open_files: int
+    local_ports: int | None
+    io_uring: bool
+
+
 class SystemSection(TypedDict):
     os: OsRelease
     arch: str
@@ -41,6 +55,8 @@ class SystemSection(TypedDict):
     cores: list[PhysicalCore]
     memory: int
     memory_limit: int | None
+    limits: HostLimits
+    caches: list[SharedCache]  # those of the last level
     device_nodes: dict[str, int | None]
 
 

@@ -8,6 +8,7 @@ import socket
 import time
 
 from . import topology
+from .limits import read_limits
 from .model import Address, OsRelease, SystemSection
 from .probe import Probe
 
@@ -30,6 +31,8 @@ def read_system(probe: Probe) -> SystemSection:
         "cores": topology.read_cores(probe, nodes, os.sched_getaffinity(0) if container else None),
         "memory": topology.total_memory(probe.read("/proc/meminfo")),
         "memory_limit": topology.read_memory_limit(probe),
+        "limits": read_limits(probe),
+        "caches": topology.last_level_caches(probe),
         "device_nodes": topology.read_device_nodes(probe),
     }
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import PurePosixPath
 
 from .cpulist import parse_cpus
-from .model import NumaNode, PhysicalCore
+from .model import NumaNode, PhysicalCore, SharedCache
 from .probe import Probe
 
 CPU = "/sys/devices/system/cpu"
@@ -44,6 +44,22 @@ def read_cores(probe: Probe, nodes: list[NumaNode], allowed: Collection[int] | N
             if threads[0] == cpu:
                 cores.append({"node": node["id"], "cpus": threads})
     return cores
+
+
+def last_level_caches(probe: Probe) -> list[SharedCache]:
+    """The outermost data cache of each CPU, once each."""
+    caches: list[SharedCache] = []
+    covered: set[int] = set()
+    for cpu in parse_cpus(probe.read(f"{CPU}/online")):
+        folders = [] if cpu in covered else probe.glob(f"{CPU}/cpu{cpu}/cache/index*")
+        data = [folder for folder in folders if probe.read(f"{folder}/type") != "Instruction"]
+        outermost = max(data, key=lambda folder: probe.number(f"{folder}/level") or 0, default=None)
+        kilobytes = (probe.read(f"{outermost}/size") or "").removesuffix("K") if outermost else ""
+        if kilobytes.isdigit():
+            cpus = list(parse_cpus(probe.read(f"{outermost}/shared_cpu_list"))) or [cpu]
+            caches.append({"size": int(kilobytes) * 1024, "cpus": cpus})
+            covered.update(cpus)
+    return caches
 
 
 def read_memory_limit(probe: Probe) -> int | None:

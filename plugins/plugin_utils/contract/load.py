@@ -18,6 +18,7 @@ from .suite import Check, Command, Load, Metric, Raw, SampleContext, judged, unk
 
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99, "p99_9": 0.999, "p99_99": 0.9999}
 FOREIGN_SHARE = 0.01
+USUAL_FILE_LIMIT = 1024
 EARLIEST_START = 0.5  # seconds; beyond that, the hosts' clocks disagree
 
 
@@ -69,6 +70,11 @@ def apart(context: SampleContext, service: Service) -> list[Check]:
     shared = len(set(load_cpus(context, context.server, service)) & set(service.cpus))
     advice = f"The load shares CPUs with {service.name}. Add a host to lab_clients, or narrow {service.name}_cpus."
     return [judged("load_apart", shared > 0, shared, 0, advice)]
+
+
+def with_open_files(count: int, argv: list[str]) -> list[str]:
+    """A command that may open so many files."""
+    return ["prlimit", f"--nofile={count}:", *argv] if count > USUAL_FILE_LIMIT else argv
 
 
 def idle(seconds: float) -> Load:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..core.display import cell
@@ -35,6 +35,11 @@ class Point:
     remote: bool = False  # whether clients generate the load, where the server has any
     case_params: Mapping[str, Any] = field(default_factory=dict)  # those of a case from benchmark_cases
     optional: bool = False  # whether a host that cannot run it leaves it out, as for an experiment's
+    peak: str | None = None  # the load parameter that was declared as `peak`
+
+    def with_values(self, values: Mapping[str, Any]) -> Point:
+        """The point as if it had been declared with these parameters too."""
+        return replace(self, params={**self.params, **values}, options={**self.options, **values})
 
     @property
     def declared(self) -> dict[str, Any]:

@@ -43,11 +43,31 @@ class Preparation:
 
 @dataclass(frozen=True)
 class Command:
-    """A program to run, without a shell, in the sample's own directory, and confined to `cpus` if there are any."""
+    """A program to run, without a shell, in the sample's own directory, and confined to `cpus` if there are any.
+
+    With `threads`, it can keep no more than so many CPUs busy, and is judged by those.
+    """
 
     name: str
     argv: list[str]
     cpus: tuple[int, ...] = ()
+    threads: int | None = None
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What a point is expected to cost on its server, in `seconds` outside its samples and in bytes `written`.
+
+    `kind` is a word for the user: filling, preconditioning, loading, resetting. It is paid before each sample or, with
+    `lasts: run`, once for all costs of the same `subject`, until the pool or the data is made anew. A larger cost of a
+    subject that is paid for adds only the difference, as when a file grows.
+    """
+
+    kind: str
+    seconds: float
+    written: int = 0
+    lasts: Literal["sample", "run"] = "sample"
+    subject: str = ""
 
 
 @dataclass(frozen=True)
@@ -168,7 +188,8 @@ class Suite(ABC):
     """Lives in plugins/plugin_utils/suites/NAME/suite.py as `SUITE`, beside suite.yml with its cases and packages.
 
     PARAMS        the form of each parameter. A form returns plain data that it would accept again.
-    LOAD_PARAMS   those that only set how hard the work is pushed. The report names the best result among them.
+    LOAD_PARAMS   those that only set how hard the work is pushed. The report names the best result among them,
+                  and one of them may be `peak`.
     TOOLS         the commands that the hosts which run the load need; SERVER_TOOLS those that its server needs.
     FROM_CLIENTS  whether the load comes from the server's clients, where it has any.
     SERVICE       the role that must be deployed for it; SERVER a program of its own to run instead.
@@ -200,8 +221,28 @@ class Suite(ABC):
         """
         return [context.point]
 
+    def method(self, context: SampleContext) -> int:
+        """The revision of how this point is measured. Samples of different revisions are never compared as equals."""
+        return 1
+
+    def costs(self, context: SampleContext) -> list[Cost]:
+        """What the estimate counts beside `seconds`. The bytes that a sample itself writes cost 0 seconds."""
+        return []
+
+    def first_load(self, context: SampleContext, parameter: str) -> int:
+        """Where the search for `peak` starts. It doubles from there, as far as the parameter's form and `fit` allow."""
+        return 1
+
+    def pilot(self, point: Point) -> Point:
+        """The point as a pilot sample of that search, which may be shorter."""
+        return point
+
     def preparation(self, context: SampleContext) -> Preparation | None:
         return None
+
+    def expected_preparation(self, context: SampleContext) -> Mapping[str, Any]:
+        """What a rehearsal takes for the preparation's answer: as much of it as `workload` reads."""
+        return {}
 
     @abstractmethod
     def workload(self, context: SampleContext) -> Workload: ...
@@ -209,6 +250,10 @@ class Suite(ABC):
     @abstractmethod
     def parse(self, context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
         """Called once every command has exited with 0. Raise LabError if the tool still did no valid work."""
+
+    def settling(self, context: SampleContext) -> Call | None:
+        """What to call on the server after a sample, to wait for the work that it left. It may answer `progress`."""
+        return None
 
     def cleanup(self, context: SampleContext) -> Call | None:
         """What to call on the server when the run is over. Equal calls are made once."""

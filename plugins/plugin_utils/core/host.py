@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from ...module_utils.observation import Observation
-from ...module_utils.system.model import SystemSection
+from ...module_utils.system.model import HostLimits, SystemSection
 from .errors import DoesNotFit
 from .spelling import advice
 
@@ -119,6 +119,10 @@ class Host:
     def memory(self) -> int:
         """Bytes that processes here may use, within any cgroup limit."""
         return min(self.system["memory"], self.system["memory_limit"] or self.system["memory"])
+
+    @property
+    def limits(self) -> HostLimits:
+        return self.system["limits"]
 
     def node_of(self, device: str) -> int | None:
         """The NUMA node of a pool, drive or interface; None where the firmware names none."""

@@ -97,6 +97,11 @@ def assess(context: SampleContext, workload: Workload, raw: Raw, outcome: Outcom
     return evidence
 
 
+def working_cores(context: SampleContext, workload: Workload) -> float | None:
+    """The server's cores that could do the measured work, by which a result per core is divided."""
+    return physical_cores(workload.cpus, context.server) or None
+
+
 def _serving_unit(context: SampleContext) -> str | None:
     """How the names of the units begin that answer the load."""
     suite = catalogue.suite(context.point.suite)

@@ -7,11 +7,10 @@ from collections.abc import Mapping
 
 from ...module_utils.measure.model import Answer, CommandJob, HookCall, LoadJob, ServerJob, WindowJob
 from ..benchmark import catalogue
-from ..contract.suite import Call, Check, Command, Raw, SampleContext, Workload
+from ..contract.suite import Call, Command, Raw, SampleContext, Workload
 from . import evidence
 from .evidence import InstrumentChoice
 
-LATE_SHARE = {"suspect": 0.05, "invalid": 0.2}  # of the window
 SERVER_GRACE = 300  # seconds for the clients to start, and for the sample to be collected
 
 
@@ -86,16 +85,3 @@ def failure(answers: Mapping[str, Answer]) -> str | None:
                 ended = f"{name} on {host} exited with {command['rc']}: {said or 'it printed nothing.'}"
                 return " ".join([ended, *errors[:1]])
     return next(iter(errors), None)
-
-
-def punctuality(raw: Raw, seconds: float) -> Check:
-    """Rates of several clients add up only while they overlap. One late client only shifts the counters' window."""
-    late = max(load["late"] for load in raw.loads.values())
-    broken = len(raw.loads) > 1 and late > LATE_SHARE["invalid"] * seconds
-    return Check(
-        "clients_on_time",
-        "invalid" if broken else "suspect" if late > LATE_SHARE["suspect"] * seconds else "passed",
-        round(late, 3),
-        round(LATE_SHARE["suspect"] * seconds, 3),
-        "A client started this many seconds after the server's window opened. Raise forks, or measure for longer.",
-    )

@@ -12,11 +12,11 @@ from typing import Any
 
 from ...module_utils.measure.model import Answer
 from ..benchmark import catalogue
+from ..checks import timing
 from ..contract.point import Point, assignments
 from ..contract.suite import Check, Metric, Raw, SampleContext, Workload
 from ..core.display import cell
 from ..core.errors import LabError
-from ..core.placement import physical_cores
 from . import evidence, jobs
 from .folder import FORMAT, file_name
 
@@ -50,8 +50,13 @@ def measured(context: SampleContext, workload: Workload, answers: Answers, check
     raw = jobs.gathered(context.server.name, answers)
     setup = {
         "resolved": {**context.options, **workload.resolved},
-        "work": {**workload.work, **_own_case(context.point), "load": "local" if context.local else "remote"},
-        "cores": physical_cores(workload.cpus, context.server) or None,
+        "work": {
+            **workload.work,
+            **_own_case(context.point),
+            "load": "local" if context.local else "remote",
+            "method": catalogue.suite(context.point.suite).method(context),
+        },
+        "cores": evidence.working_cores(context, workload),
         "clients": [] if context.local else [loader.name for loader in context.loaders],
         "commands": [
             {"host": host, "argv": it["argv"]} for host, load in raw.loads.items() for it in load["commands"].values()
@@ -75,8 +80,7 @@ def _own_case(point: Point) -> dict[str, str]:
 def _judged(context: SampleContext, workload: Workload, raw: Raw, general: Sequence[Check]) -> dict[str, Any]:
     outcome = catalogue.suite(context.point.suite).parse(context, workload, raw)
     beside = evidence.assess(context, workload, raw, outcome)
-    timing = [] if context.local else [jobs.punctuality(raw, workload.seconds or 0)]
-    checks = [*outcome.checks, *beside.checks, *timing, *general]
+    checks = [*outcome.checks, *beside.checks, *timing.checks(context, workload, raw), *general]
     status = next((worst for worst in ("invalid", "suspect") if any(it.status == worst for it in checks)), "valid")
     faults = [
         f"{it.name}: {cell(it.observed)} (limit: {cell(it.limit)}). {it.advice}" for it in checks if it.status == status
@@ -86,6 +90,7 @@ def _judged(context: SampleContext, workload: Workload, raw: Raw, general: Seque
         "reason": " ".join(faults) or None,
         "primary": outcome.primary,
         "metrics": {name: _metric(metric) for name, metric in {**outcome.metrics, **beside.metrics}.items()},
+        "operations": outcome.operations,
         "seconds": raw.windows[context.server.name]["seconds"],
         "checks": [asdict(check) for check in checks],
         "limit": beside.limit,

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from plugins.module_utils.measure.secret_transport import conceal, reveal
+from plugins.plugin_utils.checks import timing
 from plugins.plugin_utils.contract.point import Point
 from plugins.plugin_utils.contract.suite import Raw
 from plugins.plugin_utils.core.errors import LabError
@@ -88,7 +89,7 @@ def test_a_resync_that_ends_is_no_change_of_settings():
 )
 def test_clients_that_did_not_overlap_are_not_summed(lateness, status):
     raw = Raw({f"c{n}": {"late": late} for n, late in enumerate(lateness)}, {}, {})
-    assert jobs.punctuality(raw, seconds=10).status == status
+    assert timing.punctuality(raw, seconds=10).status == status
 
 
 def test_a_failure_quotes_the_tool():

@@ -41,7 +41,14 @@ def server():
         mounts = {} if layout == "raw" else {"data": "/data"}
         pool = Pool("data", layout, None, mounts, members, drives * 100 * GIB, drives * 100 * GIB, details)
         cores = [{"node": 0, "cpus": [cpu, cpu + 4]} for cpu in range(4)]
-        system = {"cores": cores, "nodes": [{"id": 0, "memory": 16 * GIB}], "memory": 16 * GIB, "memory_limit": None}
+        system = {
+            "cores": cores,
+            "nodes": [{"id": 0, "memory": 16 * GIB}],
+            "memory": 16 * GIB,
+            "memory_limit": None,
+            "caches": [],
+            "limits": {"cpu_quota": None, "open_files": 524288, "local_ports": 28232, "io_uring": True},
+        }
         return Host("sut1", {"system": system}, pools={"data": pool})
 
     return make

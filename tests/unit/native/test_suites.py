@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils.suites.native import last_level_caches
 from plugins.module_utils.system.probe import Probe
+from plugins.module_utils.system.topology import last_level_caches
 from plugins.plugin_utils.benchmark import catalogue
 from plugins.plugin_utils.core.errors import DoesNotFit, LabError
 from tests.fixtures.native.contexts import GIB, raw_of, synthetic_host, trial_of

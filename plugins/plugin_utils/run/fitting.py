@@ -1,0 +1,88 @@
+"""Fit a server's plan to its hardware before anything runs. A rehearsal does the same on a portrait."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from ..benchmark import catalogue
+from ..benchmark.expansion import Selection
+from ..contract.point import Point, digest
+from ..contract.suite import SampleContext
+from ..core import roledata
+from ..core.errors import DoesNotFit, LabError, each
+from ..core.host import Host
+from . import variants
+
+
+class Inspected(Protocol):
+    """All roles' plans for a host."""
+
+    @property
+    def host(self) -> Host: ...
+
+    @property
+    def settings(self) -> list[dict[str, Any]]: ...
+
+    def to_data(self) -> dict[str, Any]: ...
+
+
+@dataclass
+class Fitter:
+    """`inspect` plans the server under a variant, and `locate` gives a point on it with the hosts that bring its load.
+
+    `governed` has, by each variant's digest and then by variable, the settings that the variable decides.
+    """
+
+    inspect: Callable[[Mapping[str, Any]], Inspected]
+    locate: Callable[[Point, Host], SampleContext]
+    governed: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    _inspections: dict[str, Inspected] = field(default_factory=dict)
+
+    def fit(self, declared: Selection) -> Selection:
+        fitted = Selection(declared.skips_unfit, skipped=declared.skipped)
+
+        def admit(point: Point) -> None:
+            try:
+                self._check_variant(point.variant)
+                fitted.points += catalogue.suite(point.suite).fit(self.context(point))
+            except DoesNotFit as error:
+                fitted.leave_out(point, error)
+
+        each(declared.points, admit)
+        return fitted
+
+    def context(self, point: Point) -> SampleContext:
+        """A point as its first sample will see it, on the server as it would be under the point's variant."""
+        return self.locate(point, self._inspect(point.variant).host)
+
+    def _check_variant(self, variant: Mapping[str, Any]) -> None:
+        """It must be one that can take effect."""
+        if not variant or digest(variant) in self.governed:
+            return
+        inspection = self._inspect(variant)
+        if refusals := inspection.to_data()["refusals"]:
+            raise DoesNotFit(*refusals)
+        governs = {key: variants.governed(inspection.settings, self._without(variant, key)) for key in variant}
+        problem, _gaps = variants.effect(inspection.settings, governs)
+        if problem:
+            raise DoesNotFit(problem)
+        self.governed[digest(variant)] = governs
+
+    def _without(self, variant: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
+        """The settings with one variable at its default or, where it needs a value, as the inventory has it.
+
+        Where the rest of the variant cannot do without it, as ext4's mount options, they are those of no variant.
+        """
+        rest = {name: value for name, value in variant.items() if name != key}
+        for other in ({**rest, key: roledata.defaults().get(key)}, rest):
+            with suppress(LabError):
+                return self._inspect(other).settings
+        return self._inspect({}).settings
+
+    def _inspect(self, variant: Mapping[str, Any]) -> Inspected:
+        if digest(variant) not in self._inspections:
+            self._inspections[digest(variant)] = self.inspect(variant)
+        return self._inspections[digest(variant)]

@@ -37,6 +37,11 @@ class Trimmed(NamedTuple):
     kept: int
 
 
+def kept_of(count: int) -> int:
+    """How many of so many values trimming keeps."""
+    return count - 2 * int(TRIM * count)
+
+
 def trimmed(values: Sequence[float]) -> Trimmed:
     """The trimmed mean, with the error that follows from the winsorised variance."""
     ordered = sorted(values)
@@ -83,7 +88,7 @@ def projected(summary: Trimmed, repeats: int) -> Trimmed:
 
     The variance is doubled, since an interval that only just suffices on average falls short in every other run.
     """
-    kept = repeats - 2 * int(TRIM * repeats)
+    kept = kept_of(repeats)
     return Trimmed(summary.mean, 2 * summary.variance * summary.kept / kept, kept)
 
 

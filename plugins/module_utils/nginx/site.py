@@ -29,6 +29,11 @@ def url_path(size: int | None) -> str:
     return f"/{'small' if size <= SMALL else 'large'}/{size}"
 
 
+def listening_sockets(workers: int, reuseport: bool) -> int:
+    """One for each port, or with reuseport one for each port and worker, and the status socket."""
+    return (1 + len(CERTIFICATES)) * (workers if reuseport else 1) + 1
+
+
 def make_file(home: str, size: int) -> None:
     """The bytes are the same on every host, and do not compress."""
     path = Path(f"{home}/www{url_path(size)}")

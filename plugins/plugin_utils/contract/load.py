@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any, cast
 
@@ -19,6 +19,7 @@ from .suite import Check, Command, Load, Metric, Raw, SampleContext, judged, unk
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99, "p99_9": 0.999, "p99_99": 0.9999}
 FOREIGN_SHARE = 0.01
 USUAL_FILE_LIMIT = 1024
+SPARE_PORTS = 64  # for whatever else a host connects to
 EARLIEST_START = 0.5  # seconds; beyond that, the hosts' clocks disagree
 
 
@@ -56,6 +57,39 @@ def service_of(context: SampleContext, name: str) -> Service:
 def shares(total: int, parts: int) -> list[int]:
     """Divide as evenly as can be, losing nothing."""
     return [total // parts + (part < total % parts) for part in range(parts)]
+
+
+def weighted_shares(total: int, weights: Sequence[float]) -> list[int]:
+    """Divide in proportion to `weights`, losing nothing. While there is enough, no part stays empty."""
+    given = [0] * len(weights)
+    for _unit in range(total):
+        given[min(range(len(given)), key=lambda part: (given[part] / weights[part], -weights[part]))] += 1
+    return given
+
+
+def within_quota(cpus: float, host: Host) -> float:
+    """How many CPUs' worth of time the host can spend on so many CPUs."""
+    return min(cpus, host.limits["cpu_quota"] or cpus)
+
+
+def need_ports(loader: Host, connections: int) -> None:
+    """Each connection to one address and port takes one of the loader's local ports."""
+    ports = loader.limits["local_ports"]
+    if ports is not None and connections > ports - SPARE_PORTS:
+        raise DoesNotFit(
+            f"{loader.name} would open {connections:,} connections, and has local ports for "
+            f"{max(0, ports - SPARE_PORTS):,}. Add a host to lab_clients, or widen net.ipv4.ip_local_port_range there."
+        )
+
+
+def need_open_files(loader: Host, count: int) -> None:
+    """`with_open_files` can raise a process's limit only as far as the hard one."""
+    most = loader.limits["open_files"]
+    if count > most:
+        raise DoesNotFit(
+            f"A process on {loader.name} would open {count:,} files, and may open {most:,}. Add a host to lab_clients, "
+            "or raise the hard limit on open files there (nofile in /etc/security/limits.conf)."
+        )
 
 
 def load_cpus(context: SampleContext, loader: Host, service: Service) -> tuple[int, ...]:

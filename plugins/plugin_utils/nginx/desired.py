@@ -21,6 +21,7 @@ from ..services.common import Home
 from . import config
 
 SOMAXCONN = "/proc/sys/net/core/somaxconn"
+MASTER_FILES = 4  # the standard streams, and a log
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Nginx(Desired):
         cpus, home = service_cpus(self.cpus, host), self.home.directory(host)
         profile = host.for_distribution(roledata.load(self.role, "data/profiles.yml")[self.profile])
         values = {"workers": len(cpus), **profile, **self.overrides}
+        values["open_files"] = self._open_files(plan, values)
         urls = {
             name: f"{'http' if name == 'http' else 'https'}://{common.endpoint(host.address, port)}"
             for name, port in self.ports.items()
@@ -115,6 +117,19 @@ class Nginx(Desired):
         parts = ("/www/small", "/www/large", "/www", "/logs", "")
         plan.apply["prune"] = [*(home + part for home in seen["homes"] for part in parts), site.ETC]
         return plan
+
+    def _open_files(self, plan: Plan[NginxWork], values: dict[str, Any]) -> int:
+        """The master holds both ends of a channel to each worker, so stock's limit cannot start 512 of them."""
+        workers, limit = values["workers"], int(values["open_files"])
+        needed: int = 2 * workers + site.listening_sockets(workers, values["reuseport"]) + MASTER_FILES
+        if limit >= needed:
+            return limit
+        if "open_files" not in self.overrides:
+            return 1 << needed.bit_length()
+        plan.refusals.append(
+            f"nginx needs {needed} open files to start {workers} workers, and nginx_open_files is {limit}. Raise it."
+        )
+        return limit
 
     def _render(self, host: Host, cpus: tuple[int, ...], values: dict[str, Any]) -> tuple[str, str]:
         pinned = config.pinning(cpus, values["workers"]) if values["pin_workers"] else []

@@ -110,3 +110,16 @@ def test_bad_input_is_named(variables, message):
 def test_an_address_that_cannot_be_had_is_refused(seen, message):
     (refusal,) = resolved(Nginx).plan(host(**seen)).refusals
     assert message in refusal
+
+
+@pytest.mark.parametrize(
+    ("profile", "cpus", "limit"), [("stock", 384, 1024), ("stock", 512, 2048), ("tuned", 512, 16384)]
+)
+def test_a_profiles_limit_on_files_grows_only_where_the_workers_could_not_start(profile, cpus, limit):
+    plan = resolved(Nginx, nginx_profile=profile).plan(host(cores=cpus // 4))
+    assert f"LimitNOFILE={limit}\n" in plan.apply["instance"]["unit"]
+
+
+def test_a_declared_limit_on_files_that_cannot_start_the_workers_is_refused():
+    (refusal,) = resolved(Nginx, nginx_open_files=1024).plan(host(cores=64)).refusals
+    assert "1285 open files to start 256 workers" in refusal

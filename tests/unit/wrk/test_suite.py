@@ -4,7 +4,7 @@ import re
 import pytest
 
 from plugins.plugin_utils.contract import load
-from plugins.plugin_utils.core.errors import DoesNotFit, LabError
+from plugins.plugin_utils.core.errors import LabError
 from plugins.plugin_utils.suites.wrk.suite import SUITE
 from tests.fixtures.services import contexts
 
@@ -83,24 +83,9 @@ def test_no_valid_work_fails_the_sample(arguments, message):
         parsed(**arguments)
 
 
-@pytest.mark.parametrize(
-    ("connections", "expected"), [(64, [(4, 32), (4, 32)]), (19, [(2, 10), (3, 9)]), (1, [(1, 1)])]
-)
-def test_no_connection_is_lost_in_dividing_them(connections, expected):
-    loads = SUITE.workload(contexts.context("wrk", "keepalive", {"connections": connections})).loads.values()
-    commands = [" ".join(it.commands[0].argv) for it in loads]
-    found = [re.search(r"--threads=(\d+) --connections=(\d+)", command) for command in commands]
-    assert [(int(it[1]), int(it[2])) for it in found if it] == expected
-
-
 def test_a_local_load_keeps_off_the_services_cores():
     workload = SUITE.workload(contexts.context("wrk", "https_new_connection", {"certificate": "rsa"}, clients=0))
     (command,) = workload.loads["sut1"].commands
     assert sorted({*command.cpus, *workload.cpus}) == list(range(32))
     assert len(command.cpus) == len(workload.cpus) == 16
     assert {"--header=Connection: close", "https://127.0.0.1:18081/small/1024"} <= set(command.argv)
-
-
-def test_more_connections_than_nginx_holds_do_not_fit():
-    with pytest.raises(DoesNotFit, match="nginx_connections_per_worker"):
-        SUITE.fit(contexts.context("wrk", "keepalive", {"connections": "1000x"}, nginx_profile="stock"))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -10,16 +12,18 @@ from ....module_utils.nginx import site
 from ....module_utils.suites import wrk as hooks
 from ...contract import load
 from ...contract.point import Point
-from ...contract.suite import Call, Command, Load, Outcome, Preparation, Raw, SampleContext, Suite, Workload
+from ...contract.suite import Call, Command, Cost, Load, Outcome, Preparation, Raw, SampleContext, Suite, Workload
 from ...core import forms
-from ...core.errors import DoesNotFit
 from ...core.forms import Form
 from ...core.host import Host
-from . import output
+from . import output, sizing
+from .sizing import WrkProcess
 
 SCRIPT = "wrk_report.lua"
-SPARE_FILES = 64  # what a process has open besides its connections
-USUAL_FILE_LIMIT = 1024
+FIRST_CONNECTIONS = 2  # for each worker; with so few, some workers still wait for their clients
+PILOT_SECONDS = {"duration": 5, "warmup": 1}
+FILL_RATE = 300e6  # bytes a second that one core hashes into a file to serve
+LOG_RATE = 30_000 * 90  # bytes a second that a busy worker logs: its requests, times the length of a line
 WARMUP_OVERRUN = 0.6  # wrk ends a little late, and the server's count is taken a little early
 
 
@@ -34,11 +38,6 @@ def _body(value: Any) -> str:
 
 def _threads(value: Any) -> int | str:
     return "auto" if str(value).strip().lower() == "auto" else forms.integer(1)(value)
-
-
-def threads_for(connections: int, most: int) -> int:
-    """wrk drops the connections that do not divide among its threads, so take a number that leaves none."""
-    return max(count for count in range(1, min(most, connections) + 1) if connections % count == 0)
 
 
 class Wrk(Suite):
@@ -63,15 +62,33 @@ class Wrk(Suite):
         return forms.seconds(point.options["duration"]) + forms.seconds(point.options["warmup"])
 
     def fit(self, context: SampleContext) -> list[Point]:
-        service = load.service_of(context, "nginx")
-        nginx, connections = service.details, load.concurrency(context.options["connections"], service)
-        room = nginx["workers"] * (min(nginx["connections_per_worker"], nginx["open_files"]) - SPARE_FILES // 4)
-        if connections > room:
-            raise DoesNotFit(
-                f"{connections} connections are more than the {room} that nginx's workers can hold. "
-                "Raise nginx_connections_per_worker and nginx_open_files."
-            )
+        sizing.refuse_excess(context)
         return [context.point]
+
+    def method(self, context: SampleContext) -> int:
+        """Revision 2 divides the connections by the clients' CPUs. It must not vary between the hosts of one run."""
+        undivided = 1 in (context.options["threads"], context.options["connections"]) and not context.point.peak
+        return 1 if undivided else 2
+
+    def costs(self, context: SampleContext) -> list[Cost]:
+        nginx, size = load.service_of(context, "nginx").details, _size(context)
+        costs = [Cost("warming up", WARMUP_OVERRUN)] if forms.seconds(context.options["warmup"]) else []
+        if size and size not in nginx["sizes"]:
+            costs.append(Cost("filling", size / FILL_RATE, size, "run", f"nginx {site.url_path(size)}"))
+        if nginx["log_requests"]:
+            costs.append(Cost("logging", 0, int(nginx["workers"] * LOG_RATE * self.seconds(context.point))))
+        return costs
+
+    def first_load(self, context: SampleContext, parameter: str) -> int:
+        if parameter == "threads":
+            return max(1, min(sizing.usable_cpus(context, loader) for loader in context.loaders) // 4)
+        service = load.service_of(context, "nginx")
+        workers = load.within_quota(min(len(service.cpus), service.details["workers"]), context.server)
+        return max(FIRST_CONNECTIONS * math.ceil(workers), len(context.loaders))
+
+    def pilot(self, point: Point) -> Point:
+        lengths = {name: min(forms.seconds(point.options[name]), most) for name, most in PILOT_SECONDS.items()}
+        return replace(point, options={**point.options, **{k: forms.seconds_label(v) for k, v in lengths.items()}})
 
     def preparation(self, context: SampleContext) -> Preparation | None:
         nginx, size = load.service_of(context, "nginx").details, _size(context)
@@ -81,28 +98,24 @@ class Wrk(Suite):
 
     def workload(self, context: SampleContext) -> Workload:
         service, options = load.service_of(context, "nginx"), context.options
-        connections = load.concurrency(options["connections"], service)
-        portions = dict(
-            zip((loader.name for loader in context.loaders), load.shares(connections, len(context.loaders)))
-        )
-        threads = {
-            loader.name: threads_for(portions[loader.name], self._most_threads(context, loader))
-            for loader in context.loaders
-            if portions[loader.name]
+        processes = sizing.processes_of(context)
+        clients = {
+            name: {"threads": sum(it.threads for it in own), "connections": sum(it.connections for it in own)}
+            for name, own in processes.items()
         }
         seconds, warmup = forms.seconds(options["duration"]), forms.seconds(options["warmup"])
         return Workload(
-            loads={
-                it.name: self._load(context, it, portions[it.name], threads.get(it.name, 0)) for it in context.loaders
-            },
+            loads={loader.name: _load(context, loader, processes[loader.name]) for loader in context.loaders},
             seconds=seconds,
             warmup=warmup and warmup + WARMUP_OVERRUN,
             deadline=max(seconds, warmup) + 60,
             cpus=service.cpus,
             gauge=Call.of(hooks.gauge, {}),
             resolved={
-                "connections": connections,
-                "threads": max(threads.values()),
+                "connections": sizing.connections_of(context),
+                "threads": max(it["threads"] for it in clients.values()),
+                "by_client": clients,
+                "server_threads": service.details["workers"],
                 "path": site.url_path(_size(context)),
             },
             work={"seconds": seconds},
@@ -114,35 +127,29 @@ class Wrk(Suite):
     def cleanup(self, context: SampleContext) -> Call | None:
         return Call.of(hooks.prepare, hooks.SiteFile(home=load.service_of(context, "nginx").details["home"], size=None))
 
-    def _most_threads(self, context: SampleContext, loader: Host) -> int:
-        declared = context.options["threads"]
-        return (
-            len(load.load_cpus(context, loader, context.server.services["nginx"]))
-            if declared == "auto"
-            else int(declared)
-        )
 
-    def _load(self, context: SampleContext, loader: Host, connections: int, threads: int) -> Load:
-        if not connections:
-            return load.idle(forms.seconds(context.options["duration"]))
-        service, options = context.server.services["nginx"], context.options
-        server = service.details["urls"]["http" if options["protocol"] == "http" else options["certificate"]]
-        files = connections + 2 * threads + SPARE_FILES
-        argv = [
-            *(["prlimit", f"--nofile={files}:"] if files > USUAL_FILE_LIMIT else []),
-            *("wrk", f"--threads={threads}", f"--connections={connections}", f"--timeout={options['timeout']}"),
-            *([] if options["keepalive"] else ["--header=Connection: close"]),
-        ]
-        url = server + site.url_path(_size(context))
-        cpus = load.load_cpus(context, loader, service) if context.local else ()
-        measured = [*argv, f"--duration={options['duration']}", f"--script={SCRIPT}", url, str(connections)]
-        warmup = [Command("warmup", [*argv, f"--duration={options['warmup']}", url], cpus)]
-        return Load(
-            commands=[Command("wrk", measured, cpus)],
-            warmup=warmup if forms.seconds(options["warmup"]) else [],
-            before=Call.of(hooks.probe, hooks.SiteRequest(server=server, size=_size(context))),
-            files={SCRIPT: Path(__file__).with_name(SCRIPT).read_text(encoding="utf-8")},
-        )
+def _load(context: SampleContext, loader: Host, processes: list[WrkProcess]) -> Load:
+    service, options = context.server.services["nginx"], context.options
+    if not processes:
+        return load.idle(forms.seconds(options["duration"]))
+    server = service.details["urls"]["http" if options["protocol"] == "http" else options["certificate"]]
+    url = server + site.url_path(_size(context))
+    cpus = load.load_cpus(context, loader, service) if context.local else ()
+
+    def command(name: str, process: WrkProcess, *last: str) -> Command:
+        argv = ["wrk", f"--threads={process.threads}", f"--connections={process.connections}"]
+        argv += [f"--timeout={options['timeout']}", *([] if options["keepalive"] else ["--header=Connection: close"])]
+        return Command(name, load.with_open_files(process.open_files, [*argv, *last]), cpus, process.threads)
+
+    named = list(zip(("", "-2"), processes))
+    measured = (f"--duration={options['duration']}", f"--script={SCRIPT}", url)
+    warmup = [command(f"warmup{suffix}", it, f"--duration={options['warmup']}", url) for suffix, it in named]
+    return Load(
+        commands=[command(f"wrk{suffix}", it, *measured, str(it.connections)) for suffix, it in named],
+        warmup=warmup if forms.seconds(options["warmup"]) else [],
+        before=Call.of(hooks.probe, hooks.SiteRequest(server=server, size=_size(context))),
+        files={SCRIPT: Path(__file__).with_name(SCRIPT).read_text(encoding="utf-8")},
+    )
 
 
 def _size(context: SampleContext) -> int | None:

@@ -9,8 +9,6 @@ from ..plugin_utils.core.errors import LabError
 from ..plugin_utils.core.services import declared_services
 from ..plugin_utils.core.steps import RoleStep, check_progress
 from ..plugin_utils.lab import ROLE_NAMES, Inspection
-from ..plugin_utils.lock.file import locked_entry
-from ..plugin_utils.supply.packages import Pins, Supply, declared_bundle
 
 
 class ActionModule(HostAction):
@@ -48,10 +46,6 @@ class ActionModule(HostAction):
         if self._task.check_mode:
             return {**result, **self.preview(inspection, result["pending"])}
         return {**result, **self.advance(inspection.steps[0], done, quiet=bool(options["run"]))}
-
-    def supply(self) -> Supply:
-        variables = self.variables()
-        return Supply(declared_bundle(variables), Pins.of(locked_entry(variables, self.is_server()), variables))
 
     def preview(self, inspection: Inspection, actions: list[str]) -> dict[str, Any]:
         """Stop at the plan: the stock modules cannot be tried on a host that lacks their tools and devices."""

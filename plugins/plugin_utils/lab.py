@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from importlib import import_module
 from typing import Any
 
-from ..module_utils.observation import ObservationRequest, SectionRequests
+from ..module_utils.observation import Observation, ObservationRequest, SectionRequests
 from .benchmark.desired import BenchmarkTools, services_needed, suite_folders
 from .benchmark.expansion import suites_in_plan
 from .core import forms
-from .core.errors import DoesNotFit, each
+from .core.errors import DoesNotFit, LabError, each
 from .core.host import Host
 from .core.plan import Desired, Lab, Plan, Request
 from .core.services import declared_services
 from .core.steps import RoleStep, pending, refusals
 from .core.variables import Variables
 from .kernel.desired import Kernel
+from .lock.file import locked_entry
 from .network.desired import Network
 from .storage.desired import Storage
-from .supply.packages import Supply
+from .supply.packages import Pins, Supply, declared_bundle
 
 SERVICES: list[type[Desired]] = [import_module(f".{it}.desired", __package__).SERVICE for it in declared_services()]
 # The network follows the services, because interrupts are placed relative to their CPUs.
@@ -31,6 +32,21 @@ ROLE_NAMES = tuple(kind.role for kind in SERVER_ROLES)
 lab_name = forms.matching(
     r"[A-Za-z][A-Za-z0-9_-]{0,11}", "a lab's name: up to 12 letters, digits, _ and -, starting with a letter"
 )
+
+
+def locate(name: str, observed: Observation, address_names: Mapping[str, str]) -> Host:
+    """The observed host with its lab address and those of its clients. Without clients, it is on loopback."""
+    ips = {host: observed["addresses"][it]["ip"] or it for host, it in address_names.items()}
+    return Host(name, observed, ips.pop(name, "127.0.0.1"), ips)
+
+
+def check_supported(host: Host) -> None:
+    if host.system["os"]["family"] is None:
+        raise LabError(f"{host.system['os']['name']} is not supported. Use Debian, Ubuntu or the RHEL family.")
+
+
+def declared_supply(variables: Variables, server: bool) -> Supply:
+    return Supply(declared_bundle(variables), Pins.of(locked_entry(variables, server), variables))
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from ..core.errors import LabError
 from ..core.holder import stands_against
 from ..core.host import Host
 from ..core.variables import misspelt
-from ..lab import DesiredHost
+from ..lab import DesiredHost, check_supported, declared_supply, locate
+from ..supply.packages import Supply
 from .base import LabAction
 
 catalogue.preload()
@@ -53,29 +54,30 @@ class HostAction(LabAction):
         return {server: answer for server, answer in answers.items() if answer and "points" in answer}
 
     def request(self, desired: DesiredHost, record: bool = False) -> ObservationRequest:
-        return desired.request(self._names().values(), record)
+        return desired.request(self.address_names().values(), record)
 
     def observe(self, desired: DesiredHost, record: bool = False) -> Host:
         return self.located(self.call("observe", **self.request(desired, record))["observed"])
 
     def located(self, observed: Observation) -> Host:
-        """The observed host with its lab address and those of its clients. Without clients, it is on loopback."""
-        ips = {host: observed["addresses"][name]["ip"] or name for host, name in self._names().items()}
-        return Host(self.host, observed, ips.pop(self.host, "127.0.0.1"), ips)
+        return locate(self.host, observed, self.address_names())
+
+    def supply(self) -> Supply:
+        return declared_supply(self.variables(), self.is_server())
 
     def check_may_change(self, host: Host, run: str | None) -> None:
         system, lease, variables = host.system, host.observed["lease"], self.variables()
         allowed = variables.need("lab_allow_control_node", forms.boolean)
         if system["identity"] == machine_identity(Probe()) and not allowed:
             raise LabError(members.CONTROL_NODE)
-        if system["os"]["family"] is None:
-            raise LabError(f"{system['os']['name']} is not supported. Use Debian, Ubuntu or the RHEL family.")
+        check_supported(host)
         if not system["root"]:
             raise LabError("The roles need root. Set become: true on the play.")
         if lease and stands_against(lease, run, variables.get("lab_break_lease", forms.text)):
             raise LabError(held_message(lease))
 
-    def _names(self) -> dict[str, str]:
+    def address_names(self) -> dict[str, str]:
+        """The name or address of this server and of each of its clients; none without clients."""
         names = {client: members.lab_address(client, self.host_variable) for client in self.clients()}
         own = self.variables().get("lab_address", forms.text) or members.lab_address(self.host, self.host_variable)
         return {self.host: own, **names} if names else {}

@@ -90,10 +90,7 @@ class PoolPlanner:
             )
         elif differences:
             problem = f"it was built with {'; '.join(differences)}"
-            self.plan.refusals.append(
-                f'Pool "{spec.name}" was built with {"; ".join(differences)}. Changing that erases it. '
-                "Declare it as it was, run teardown first, or set disposable: true on it."
-            )
+            self.plan.refusals.append(not_disposable(spec.name, differences))
         elif spec.layout == "raw":
             if problem := raw.raw_problem(built):
                 self.plan.refusals.append(f'Pool "{spec.name}" is reserved for fio, but {problem}. End that use first.')
@@ -146,15 +143,26 @@ class PoolPlanner:
             self._wait(spec)
 
 
+def not_disposable(pool: str, changes: Sequence[str]) -> str:
+    return (
+        f'Pool "{pool}" was built with {"; ".join(changes)}. Changing that erases it. '
+        "Declare it as it was, run teardown first, or set disposable: true on it."
+    )
+
+
 def _differences(spec: PoolSpec, built: Built) -> list[str]:
+    return differences_from(spec, built.mark.shape, built.drives)
+
+
+def differences_from(spec: PoolSpec, shape: Shape, drives: Sequence[Device]) -> list[str]:
     """How a pool was built, wherever that is not what is declared."""
-    was, now = _summary(built.mark.shape), _summary(spec.shape)
+    was, now = _summary(shape), _summary(spec.shape)
     found = [f"{key} {was[key]}, not {now[key]}" for key in was if was[key] != now[key]]
     if was["layout"] != now["layout"]:
         return found[:1]
-    if spec.count not in (None, len(built.drives)):
-        found.append(f"{len(built.drives)} drives, not {spec.count}")
-    for drive in built.drives:
+    if spec.count not in (None, len(drives)):
+        found.append(f"{len(drives)} drives, not {spec.count}")
+    for drive in drives:
         if reason := spec.selector.mismatch(drive.drive, drive.size, lasting=True):
             found.append(f"{drive.title}, which is no longer selected ({reason})")
     return found

@@ -113,7 +113,25 @@ def describe_pool(
         "queues": queues(drives),
     }
     if spec.layout == "raw":
-        details["raw"] = raw.describe(built) if built and not problem else []
+        details["raw"] = ([] if problem else raw.describe(built)) if built else _planned_devices(drives, partitions)
     space = next(iter(spaces.values()), {"size": whole, "free": whole})
     mounts = {wanted.volume: wanted.target for wanted in spec.mounts}
     return Pool(spec.name, spec.layout, problem, mounts, pool_drives(drives), space["size"], space["free"], details)
+
+
+def _planned_devices(drives: Sequence[Device], sizes: Sequence[int]) -> list[raw.RawDevice]:
+    """The partitions that a raw pool will get. They have no number until the kernel gives them one."""
+
+    def partition(drive: Device, size: int) -> raw.RawDevice:
+        suffix = "p1" if drive.name[-1].isdigit() else "1"
+        return {
+            "path": drive.path + suffix,
+            "name": drive.name + suffix,
+            "number": "",
+            "size": size,
+            "drive": drive.name,
+            "identity": drive.drive.identity,
+            "sector_size": drive.drive.sector_size,
+        }
+
+    return [partition(drive, size) for drive, size in zip(drives, sizes)]

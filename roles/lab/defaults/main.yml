@@ -6,3 +6,4 @@ lab_allow_control_node: false
 lab_break_lease:
 lab_bundle:
 lab_lock_except: []
+lab_portrait:

@@ -31,3 +31,8 @@ argument_specs:
         description: Packages that are not held at the version in C(lock_file).
         type: raw
         default: []
+      lab_portrait:
+        description: >-
+          What C(rehearse) takes for this host, and nothing else reads. Either the path of a file from C(capture), or
+          a description such as C({cores: 192, nodes: 8, memory: 1536G, drives: {count: 10, size: 3500G}}).
+        type: raw

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol, cast
 
+from .clock import SteadyClock
 from .model import InstrumentOptions, WindowRecord
 from .perf import Perf
 from .telemetry import Telemetry
@@ -38,13 +38,13 @@ class Window:
     def __init__(self, options: InstrumentOptions, folder: Path) -> None:
         self._instruments = {it: make(options.get(it), folder) for it, make in INSTRUMENTS.items() if it in options}
 
-    def record(self, wait: Callable[[], None]) -> WindowRecord:
+    def record(self, wait: Callable[[], None], clock: SteadyClock) -> WindowRecord:
         """Record for as long as `wait` takes."""
-        started = time.time()
+        started = clock.now()
         for instrument in self._instruments.values():
             instrument.start()
         wait()
-        seconds = time.time() - started
+        seconds = clock.now() - started
         for instrument in self._instruments.values():
             instrument.stop()
         records = {name: instrument.result() for name, instrument in self._instruments.items()}

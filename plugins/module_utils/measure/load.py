@@ -7,15 +7,18 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from ..instruments.clock import ClockWatch, SteadyClock
 from ..instruments.window import Window
 from ..system.errors import HostError
 from . import server
 from .dispatch import Hooks
 from .model import Answer, CommandJob, LoadJob
-from .processes import RUN_DIR, Running, sleep_until, turn
+from .processes import RUN_DIR, Running, turn
+
+OVERSLEEP = 0.05  # seconds; an ordinary delay in waking up
 
 
-def run(job: LoadJob, hooks: Hooks, secrets: dict[str, str]) -> Answer:
+def run(job: LoadJob, hooks: Hooks, secrets: dict[str, str], clock: SteadyClock) -> Answer:
     """A failure ends the job with what it has recorded, and an `error`."""
     result: Answer = {"load": {"commands": {}, "files": {}, "late": 0.0, "before": {}}, "window": {}, "gauge": {}}
     with turn() as lock, tempfile.TemporaryDirectory(dir=RUN_DIR) as name:
@@ -24,8 +27,10 @@ def run(job: LoadJob, hooks: Hooks, secrets: dict[str, str]) -> Answer:
             (folder / file).write_text(text, encoding="utf-8")
         try:
             server.start(job["server"])
-            with closing(Window(job["instruments"], folder)) as window:
-                _measure(job, hooks, window, folder, lock, result)
+            with closing(Window(job["instruments"], folder)) as window, closing(ClockWatch()) as watch:
+                _measure(job, hooks, window, folder, lock, result, clock)
+                if result["window"]:
+                    result["window"]["clock_step"] = watch.step()
         except HostError as error:
             result["error"] = str(error)
         finally:
@@ -36,7 +41,9 @@ def run(job: LoadJob, hooks: Hooks, secrets: dict[str, str]) -> Answer:
     return result
 
 
-def _measure(job: LoadJob, hooks: Hooks, window: Window, folder: Path, lock: int, result: Answer) -> None:
+def _measure(
+    job: LoadJob, hooks: Hooks, window: Window, folder: Path, lock: int, result: Answer, clock: SteadyClock
+) -> None:
     record = result["load"]
 
     def launch(commands: list[CommandJob]) -> list[Running]:
@@ -47,21 +54,29 @@ def _measure(job: LoadJob, hooks: Hooks, window: Window, folder: Path, lock: int
     if any(command["rc"] != 0 for command in record["commands"].values()):
         return
     if job["start_at"] is not None:
-        record["late"] = max(0.0, time.time() - job["start_at"])
-        sleep_until(job["start_at"])
+        record["late"] = _await_start(job["start_at"], clock)
     result["gauge"]["before"] = hooks.call(job["gauge"])
     running = launch(job["commands"])
 
-    def wait(seconds: float | None) -> None:
-        until = None if seconds is None else time.time() + seconds
+    def wait(until: float | None) -> None:
         for command in running:
             command.wait(until)
 
     _await_cue(folder, record["before"].get("cue"), running)
-    wait(job["delay"])
-    result["window"] = window.record(lambda: wait(job["seconds"]))
+    opens = time.monotonic() + job["delay"]
+    closes = None if job["seconds"] is None else opens + job["seconds"]
+    wait(opens)
+    result["window"] = window.record(lambda: wait(closes), clock)
     record["commands"].update({it.name: it.result() for it in running})
     result["gauge"]["after"] = hooks.call(job["gauge"])
+
+
+def _await_start(start: float, clock: SteadyClock) -> float:
+    """Give the seconds by which this host is late. One that was ready in time may still be held up while it waits."""
+    ready = clock.now() <= start
+    clock.sleep_until(start)
+    late = clock.now() - start
+    return 0.0 if ready and late < OVERSLEEP else late
 
 
 def _await_cue(folder: Path, cue: str | None, running: list[Running]) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..instruments.clock import SteadyClock
 from ..observation import observe
 from ..system import lease
 from ..system.errors import SampleError, StateError
@@ -31,20 +32,21 @@ OPTIONS = {
 
 
 def measure(module: AnsibleModule, hooks: Iterable[Hook] = ()) -> None:
-    entered, options = time.time(), module.params
+    entered, options = time.monotonic(), module.params
     try:
         lease.hold(Path(STATE_DIR), **options["hold"])
+        clock = SteadyClock.of_run(options["hold"]["holder"])
         try:
-            answer = _perform(options, Hooks([stop_server, *hooks]))
+            answer = _perform(options, Hooks([stop_server, *hooks]), clock)
         except (SampleError, OSError) as error:
             answer = {"error": str(error)}
         observed = Reply(observed=observe(Probe(), options["observe"])) if options["observe"] else Reply()
     except StateError as error:
         module.exit_json(changed=False, **Reply(refused=str(error)))
-    module.exit_json(changed=True, **observed, **Reply(answer=answer, entered=entered, time=time.time()))
+    module.exit_json(changed=True, **observed, **Reply(answer=answer, entered=entered + clock.offset, time=clock.now()))
 
 
-def _perform(options: dict[str, Any], hooks: Hooks) -> Answer:
+def _perform(options: dict[str, Any], hooks: Hooks, clock: SteadyClock) -> Answer:
     part, job, key = options["part"], options["job"], options["seal_key"]
     if part == "hook":
         return {"hook": hooks.call(job)}
@@ -53,5 +55,6 @@ def _perform(options: dict[str, Any], hooks: Hooks) -> Answer:
     secrets = {name: Path(path).read_text(encoding="utf-8") for name, path in job["secrets"].items()}
     if part == "arm":
         sealed = {name: conceal(text, key, name) for name, text in secrets.items()}
-        return {"sealed": sealed, "start_at": recorder.arm(job, hooks)}
-    return load.run(job, hooks, {**secrets, **{name: reveal(it, key, name) for name, it in options["sealed"].items()}})
+        return {"sealed": sealed, "start_at": recorder.arm(job, hooks, clock)}
+    revealed = {name: reveal(it, key, name) for name, it in options["sealed"].items()}
+    return load.run(job, hooks, {**secrets, **revealed}, clock)

@@ -53,7 +53,7 @@ class RecorderJob(WindowJob):
 
 
 class LoadJob(WindowJob):
-    """`start_at` is by this host's clock. Files that match a pattern of `collect` come back."""
+    """`start_at` is by this host's steady clock. Files that match a pattern of `collect` come back."""
 
     before: HookCall | None
     warmup_commands: list[CommandJob]
@@ -65,6 +65,8 @@ class LoadJob(WindowJob):
 
 
 class CommandRecord(TypedDict):
+    """`started` is by the wall clock, and `seconds` by the monotonic one."""
+
     argv: list[str]
     started: float
     rc: int
@@ -106,7 +108,7 @@ class Answer(TypedDict, total=False):
 
 
 class Reply(TypedDict, total=False):
-    """What a measuring module returns: `refused`, or the rest. `entered` and `time` are by the host's clock."""
+    """What a measuring module returns: `refused`, or the rest. `entered` and `time` are by its steady clock."""
 
     answer: Answer
     observed: Observation

@@ -49,10 +49,6 @@ def _acquired(lock: int) -> bool:
     return True
 
 
-def sleep_until(moment: float) -> None:
-    time.sleep(max(0.0, moment - time.time()))
-
-
 class Running:
     """One command under `timeout`, with its output in files of `folder`."""
 
@@ -62,7 +58,8 @@ class Running:
         self._outputs = {stream: folder / f".{self.name}.{stream}" for stream in ("stdout", "stderr")}
         self._deadline = deadline
         self._argv, self._started = [*pinning, *command["argv"]], time.time()
-        os.write(lock, f"{time.monotonic() + deadline + SECONDS_TO_KILL}\n".encode())
+        self._since = time.monotonic()
+        os.write(lock, f"{self._since + deadline + SECONDS_TO_KILL}\n".encode())
         with self._outputs["stdout"].open("wb") as stdout, self._outputs["stderr"].open("wb") as stderr:
             self._process = subprocess.Popen(
                 ["timeout", f"--kill-after={SECONDS_TO_KILL}", f"{deadline:g}", *self._argv],
@@ -83,10 +80,12 @@ class Running:
             os.killpg(self._process.pid, signal.SIGKILL)
         _pid, status, self._usage = os.wait4(self._process.pid, 0)
         self._process.returncode = os.waitstatus_to_exitcode(status)
-        self._seconds = time.time() - self._started
+        self._seconds = time.monotonic() - self._since
 
     def wait(self, until: float | None = None) -> None:
-        self._waiter.join(None if until is None else max(0.0, until - time.time()))
+        """Until it ends, or the monotonic clock says `until`. Before Python 3.11, a step cuts a `join` short."""
+        while self.alive and (until is None or time.monotonic() < until):
+            self._waiter.join(None if until is None else max(0.0, until - time.monotonic()))
 
     @property
     def alive(self) -> bool:

@@ -5,24 +5,24 @@ from __future__ import annotations
 import json
 import os
 import shutil
-import time
 import traceback
 from contextlib import closing
 from pathlib import Path
 
+from ..instruments.clock import ClockWatch, SteadyClock
 from ..instruments.window import Window
 from ..system.errors import HostError, SampleError
 from ..system.files import write_atomically
 from . import server
 from .dispatch import Hooks
 from .model import Answer, RecorderJob, WindowJob
-from .processes import RUN_DIR, sleep_until, turn
+from .processes import RUN_DIR, turn
 
 FOLDER = RUN_DIR / "recorder"
 GAUGE_AHEAD = 0.25  # seconds before the clients start
 
 
-def arm(job: RecorderJob, hooks: Hooks) -> float:
+def arm(job: RecorderJob, hooks: Hooks, clock: SteadyClock) -> float:
     """Start the recorder, and give the time at which the clients must start. It ends by itself with the window."""
     with turn():  # here its refusal reaches the user
         reader, writer = os.pipe()
@@ -30,7 +30,7 @@ def arm(job: RecorderJob, hooks: Hooks) -> float:
     if child == 0:
         try:
             _detach()
-            _record(job, hooks, writer)
+            _record(job, hooks, writer, clock)
         finally:
             os._exit(0)
     os.close(writer)
@@ -75,14 +75,14 @@ def _detach() -> None:
         os.dup2(nothing, descriptor)
 
 
-def _record(job: RecorderJob, hooks: Hooks, pipe: int) -> None:
+def _record(job: RecorderJob, hooks: Hooks, pipe: int, clock: SteadyClock) -> None:
     result: Answer = {"window": {}, "gauge": {}}
     with turn():
         shutil.rmtree(FOLDER, ignore_errors=True)
         FOLDER.mkdir(mode=0o700)
         try:
             server.start(job["server"])
-            _measure(job, hooks, FOLDER, pipe, result)
+            _measure(job, hooks, FOLDER, pipe, result, clock)
         except HostError as error:
             result["error"] = str(error)
         except Exception:  # nobody else would see it
@@ -90,17 +90,19 @@ def _record(job: RecorderJob, hooks: Hooks, pipe: int) -> None:
         write_atomically(FOLDER / "result.json", json.dumps(result))
 
 
-def _measure(job: RecorderJob, hooks: Hooks, folder: Path, pipe: int, result: Answer) -> None:
+def _measure(job: RecorderJob, hooks: Hooks, folder: Path, pipe: int, result: Answer, clock: SteadyClock) -> None:
     """The gauge is `exact` if it was read before the clients started. After a warm-up it has to be read again."""
-    with closing(Window(job["instruments"], folder)) as window:
-        asked = time.time()
+    with closing(Window(job["instruments"], folder)) as window, closing(ClockWatch()) as watch:
+        asked = clock.now()
         result["gauge"] = {"before": hooks.call(job["gauge"]), "exact": True}
-        reading = time.time() - asked if job["warmup"] else 0
-        start = time.time() + job["lead"] + reading
+        reading = clock.now() - asked if job["warmup"] else 0
+        start = clock.now() + job["lead"] + reading
         os.write(pipe, f"{start}\n".encode())
         if job["warmup"]:
-            sleep_until(start - GAUGE_AHEAD - reading)
+            clock.sleep_until(start - GAUGE_AHEAD - reading)
             result["gauge"]["before"] = hooks.call(job["gauge"])
-            result["gauge"]["exact"] = time.time() <= start
-        sleep_until(start + job["delay"])
-        result["window"] = window.record(lambda: sleep_until(start + job["delay"] + (job["seconds"] or 0)))
+            result["gauge"]["exact"] = clock.now() <= start
+        opens = start + job["delay"]
+        clock.sleep_until(opens)
+        record = window.record(lambda: clock.sleep_until(opens + (job["seconds"] or 0)), clock)
+        result["window"] = {**record, "late": max(0.0, record["started"] - opens), "clock_step": watch.step()}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...module_utils.instruments.model import PerfRecord
 from ..contract.suite import Check, Metric, judged, unknown
@@ -36,6 +36,24 @@ UNAVAILABLE = {
 }
 SECONDS_IN = {"msec": 1e-3, "ns": 1e-9}
 Counters = dict[str, dict[str, Any]]
+Row = list[str]
+
+
+class EventName(NamedTuple):
+    pmu: str | None
+    event: str
+    modifiers: frozenset[str]
+
+    @classmethod
+    def of(cls, text: str) -> EventName:
+        """For `cycles:u`, a kind of core answers `cpu_core/cycles:u/` or `cpu_core/cycles/u`, by perf's version."""
+        if renamed := re.search(r"[/,]name=([^/,]+)", text):
+            return cls(None, renamed[1], frozenset())
+        within = re.fullmatch(r"([\w.-]+)/([^/]+)/:?(\w*)", text)
+        pmu, event, after = within.groups() if within else (None, text, "")
+        modified = re.fullmatch(r"(.+):([ukhIGHpPSDWebR]+)", event)
+        event, inside = modified.groups() if modified else (event, "")
+        return cls(pmu, event, frozenset(inside + after))
 
 
 def event_list(value: Any) -> list[str]:
@@ -49,8 +67,7 @@ def parse(record: PerfRecord) -> Counters:
     """Each requested event's `value`, `unit`, `running` share and, if it has no value, `reason`."""
     rows = [line.split(";") for line in record["output"].splitlines() if line.count(";") >= 4]
     counters = {}
-    for event in record["events"]:
-        own = [row for row in rows if row[2] == event] or [row for row in rows if _plain(row[2]) == event]
+    for event, own in _rows_by_event(record["events"], rows).items():
         counted = [row for row in own if row[0] not in UNAVAILABLE]
         if counted:
             counters[event] = _summed(counted, 5 if record["cgroup"] else 4)
@@ -60,12 +77,26 @@ def parse(record: PerfRecord) -> Counters:
     return counters
 
 
-def _plain(name: str) -> str:
-    """A CPU with two kinds of core answers `cycles` with `cpu_core/cycles/` and `cpu_atom/cycles/`."""
-    return re.sub(r"^\w+/([^/]+)/\w*$", r"\1", name).partition(":")[0]
+def _rows_by_event(events: list[str], rows: list[Row]) -> dict[str, list[Row]]:
+    """Give each row to one event. One that names no PMU gets a row from each kind of core."""
+    wanted = {event: EventName.of(event) for event in events}
+    found: dict[str, list[Row]] = {event: [] for event in events}
+    for row in rows:
+        name = EventName.of(row[2])
+        fitting = [
+            event
+            for event, it in wanted.items()
+            if it.event == name.event
+            and it.modifiers <= name.modifiers  # perf adds `u` where it may not count the kernel
+            and (it.pmu is None or (it.pmu == name.pmu and not found[event]))
+        ]
+        if fitting:
+            closest = max(fitting, key=lambda event: (len(wanted[event].modifiers), wanted[event].pmu is not None))
+            found[closest].append(row)
+    return found
 
 
-def _summed(rows: list[list[str]], share_column: int) -> dict[str, Any]:
+def _summed(rows: list[Row], share_column: int) -> dict[str, Any]:
     unit = rows[0][1]
     return {
         "value": sum(float(row[0]) for row in rows) * SECONDS_IN.get(unit, 1),

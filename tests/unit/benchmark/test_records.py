@@ -3,9 +3,7 @@ import json
 import pytest
 
 from plugins.module_utils.measure.secret_transport import conceal, reveal
-from plugins.plugin_utils.checks import timing
 from plugins.plugin_utils.contract.point import Point
-from plugins.plugin_utils.contract.suite import Raw
 from plugins.plugin_utils.core.errors import LabError
 from plugins.plugin_utils.core.host import Host
 from plugins.plugin_utils.run import jobs, samples, variants
@@ -82,14 +80,6 @@ def test_a_setting_that_moved_invalidates_the_sample():
 def test_a_resync_that_ends_is_no_change_of_settings():
     syncing = [setting("data.sync", "idle", "kernel_managed", "resync")]
     assert variants.steadiness(syncing, [setting("data.sync", "idle", observed="idle")]).status == "passed"
-
-
-@pytest.mark.parametrize(
-    ("lateness", "status"), [([0.1], "passed"), ([5], "suspect"), ([0, 1], "suspect"), ([0, 5], "invalid")]
-)
-def test_clients_that_did_not_overlap_are_not_summed(lateness, status):
-    raw = Raw({f"c{n}": {"late": late} for n, late in enumerate(lateness)}, {}, {})
-    assert timing.punctuality(raw, seconds=10).status == status
 
 
 def test_a_failure_quotes_the_tool():

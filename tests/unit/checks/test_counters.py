@@ -45,3 +45,18 @@ def test_sets_and_events_mix():
     assert counters.event_list("none") == counters.event_list(False) == []
     with pytest.raises(ValueError, match="is not an event set"):
         counters.event_list("--output x")
+
+
+def test_each_row_counts_once_for_the_event_that_asked_for_it():
+    expected = {
+        "instructions": 12000,
+        "instructions:u": 800,
+        "cycles:k": 70,
+        "cpu_core/instructions/": 9000,
+        "cpu_core/event=0x12,umask=0xe,name=walks/": 7,
+        "sched:sched_switch": 5,
+        "branches": 4,
+        "cycles:u": None,
+    }
+    found = parsed("synthetic/intel_hybrid_modifiers.csv", list(expected))
+    assert {event: it["value"] for event, it in found.items()} == expected

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from plugins.module_utils.instruments import tasks, telemetry
+from plugins.module_utils.instruments.clock import SteadyClock
 from plugins.module_utils.instruments.perf import Perf
 from plugins.module_utils.instruments.tasks import Use
 from plugins.module_utils.instruments.window import Window
@@ -78,7 +79,7 @@ def test_an_old_process_that_ends_does_not_bring_its_past_into_the_window():
 def test_the_window_reads_this_machine(tmp_path):
     options = {"telemetry": {"container": False, "unit": None, "quiet": None}, "threads": {"unit": None}}
     window = Window(options, tmp_path)
-    record = window.record(lambda: subprocess.run(["sleep", "1.2"], check=True))
+    record = window.record(lambda: subprocess.run(["sleep", "1.2"], check=True), SteadyClock())
     window.close()
     ticks = record["telemetry"]["ticks"]
     assert len(ticks) >= 2

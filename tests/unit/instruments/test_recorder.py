@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from plugins.module_utils.instruments.clock import SteadyClock
 from plugins.module_utils.measure import recorder
 from plugins.module_utils.measure.dispatch import Hooks
 
@@ -20,7 +21,7 @@ def test_a_slow_gauge_is_read_before_the_clients_start_or_says_that_it_was_not(t
     call = {"hook": "gauge", "arguments": {}}
     job = {"instruments": {}, "gauge": call, "warmup": warmup, "lead": 0.1, "delay": 0, "seconds": 0}
     result, (reader, writer) = {"gauge": {}}, os.pipe()
-    recorder._measure(job, Hooks([gauge]), tmp_path, writer, result)
+    recorder._measure(job, Hooks([gauge]), tmp_path, writer, result, SteadyClock())
     os.close(writer)
     with os.fdopen(reader) as pipe:
         start = float(pipe.read())

@@ -11,11 +11,11 @@ import shlex
 import shutil
 import subprocess
 import tarfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from . import disk, hardware
-from .hardware import ADDRESS, DRIVES, MIB, NICS
+from .hardware import ADDRESS, MIB, NICS, SHAPES
 from .lab import Lab
 from .system import ROOT, Daemon, LabError, cache_dir, cached, digest, locked, require, run, say, succeeds, wait_until
 from .trees import HOOKS, tree
@@ -80,7 +80,6 @@ class Guest(Lab):
     inventory_folder = ROOT / "inventories/vm"
     start_hint = "make lab-vm"
     boot_seconds = 600
-    drives = DRIVES
 
     def __init__(self) -> None:
         super().__init__(cache_dir("guest") / "running")
@@ -89,19 +88,32 @@ class Guest(Lab):
     def is_up(self) -> bool:
         return self.machine.pid is not None
 
-    def up(self, *, mysql: Sequence[str] = ("8.0",)) -> Guest:
-        """Start a fresh guest, unless one is running."""
+    @property
+    def shape(self) -> str:
+        return str(self.state.get("shape", "usual"))
+
+    @property
+    def drives(self) -> Mapping[str, hardware.Drive]:
+        return SHAPES[self.shape].drives
+
+    def up(self, *, mysql: Sequence[str] = ("8.0",), shape: str = "usual") -> Guest:
+        """Start a fresh guest, unless one is running. One of another shape is refused: tests fill the usual drives."""
         with locked("guest"):
             if not self.is_up():
-                self._create()
+                self._create(shape)
+            elif self.shape != shape:
+                raise LabError(f"The {self.shape} guest is running. Remove it first: python -m testlab down vm")
         self.offer_mysql(mysql)
         self.wait_for_ssh()
+        if shape == "wide":
+            self._wait_for_drives()
         return self
 
     def reset(self) -> Guest:
         """A fresh system disk and blank drives."""
+        shape = self.shape
         self.down()
-        return self.up()
+        return self.up(shape=shape)
 
     def down(self) -> None:
         self._power_off()
@@ -111,7 +123,7 @@ class Guest(Lab):
         self, *, order: Sequence[str] = (), without: Sequence[str] = (), wait: bool = True, sync: bool = True
     ) -> None:
         """Cut the power and boot again, with the drives in `order` plugged in first and those in `without` left out."""
-        drives = hardware.arrange(order, without)
+        drives = hardware.arrange(order, without, self.drives)
         if not self.hosts:
             self.require_up()
         if sync and self.is_up():
@@ -153,7 +165,7 @@ class Guest(Lab):
 
     def device(self, drive: str) -> str:
         """The drive's present path in the guest, such as /dev/nvme3n1."""
-        wanted = hardware.arrange([drive])[0]
+        wanted = hardware.arrange([drive], drives=self.drives)[0]
         listing = json.loads(self.run("lsblk --json --nodeps --bytes --output PATH,SIZE,SERIAL,TYPE").stdout)
         for found in listing["blockdevices"]:
             if (found["type"], found["size"], found["serial"] or None) == ("disk", wanted.size, wanted.serial):
@@ -164,7 +176,7 @@ class Guest(Lab):
         """A hash of each data drive's content, taken outside the guest once it has written out its caches."""
         if self.is_up():
             self.run("sync")
-        return {name: content_hash(hardware.image_path(self.folder, name)) for name in DRIVES}
+        return {name: content_hash(hardware.image_path(self.folder, name)) for name in self.drives}
 
     def blank_drives(self) -> None:
         """Without a reboot: take down whatever the data drives hold, forget it in fstab and mdadm.conf, zero them."""
@@ -172,12 +184,18 @@ class Guest(Lab):
         self._zero_images()
         self.run("sh -eu", stdin=(HOOKS / "rescan-drives.sh").read_text())
 
+    def _wait_for_drives(self) -> None:
+        """So many NVMe controllers are still being probed when SSH answers."""
+        present = f"test $(ls /sys/block | grep -c ^nvme) = {len(self.drives)} && udevadm settle"
+        if not wait_until(lambda: succeeds(*self.ssh_command(), present), self.boot_seconds, pause=2):
+            raise LabError(f"The guest does not see all its drives. Its console ends:\n{self.console()[-3000:]}")
+
     def _zero_images(self) -> None:
-        for drive in DRIVES.values():
+        for drive in self.drives.values():
             with hardware.image_path(self.folder, drive.name).open("wb") as image:
                 image.truncate(drive.size)
 
-    def _create(self) -> None:
+    def _create(self, shape: str) -> None:
         if platform.machine() != "x86_64":
             raise LabError(
                 f"The guest is built from this machine's packages and needs x86_64, not {platform.machine()}."
@@ -191,7 +209,7 @@ class Guest(Lab):
             {"sut1": {"group": "lab_servers", "address": ADDRESS}},
             proxy=shlex.join(["socat", "-", f"UNIX-CONNECT:{self.folder}/ssh.sock"]),
         )
-        self.record(accelerator=accelerator(system))
+        self.record(accelerator=accelerator(system), shape=shape)
         self._zero_images()
 
         def build(image: Path) -> None:
@@ -211,7 +229,7 @@ class Guest(Lab):
 
     def _boot_overlay(self, image: Path) -> None:
         run("qemu-img", "create", "-q", "-f", "qcow2", "-F", "raw", "-b", image, self.folder / "root.qcow2")
-        self._power_on(hardware.arrange())
+        self._power_on(hardware.arrange(drives=self.drives))
 
     def _power_on(self, drives: Sequence[hardware.Drive]) -> None:
         """The taps live in a network namespace of their own. The only way in is a socket that relays SSH."""
@@ -225,7 +243,7 @@ class Guest(Lab):
             '"$@"',
         ]
         as_root = [] if os.geteuid() == 0 else ["--user", "--map-root-user"]
-        qemu = hardware.qemu_command(self.folder, self.state["accelerator"], drives)
+        qemu = hardware.qemu_command(self.folder, self.state["accelerator"], drives, SHAPES[self.shape])
         self.machine.start(["unshare", *as_root, "--net", "sh", "-ec", "\n".join(script), "guest", *qemu])
 
     def _power_off(self) -> None:

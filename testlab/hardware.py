@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,11 +37,30 @@ DRIVES = {
 }
 
 
-def arrange(first: Sequence[str] = (), without: Sequence[str] = ()) -> list[Drive]:
+@dataclass(frozen=True)
+class Shape:
+    """Each NUMA node is a socket. Drives are sparse files, so one of terabytes must never be filled."""
+
+    nodes: int
+    cpus_a_node: int
+    memory_a_node: int
+    drives: Mapping[str, Drive]
+
+
+WIDE_DRIVES = [Drive(f"wide{number}", "nvme", f"LABWIDE{number}", 3_840_755_982_336) for number in range(1, 25)]
+SHAPES = {
+    "usual": Shape(2, 1, 1536 * MIB, DRIVES),
+    "wide": Shape(8, 2, 768 * MIB, {drive.name: drive for drive in WIDE_DRIVES}),
+}
+
+
+def arrange(
+    first: Sequence[str] = (), without: Sequence[str] = (), drives: Mapping[str, Drive] = DRIVES
+) -> list[Drive]:
     """The drives to plug in: those named `first` in that order, then the rest."""
-    if unknown := [name for name in (*first, *without) if name not in DRIVES]:
-        raise LabError(f"The guest has no drive {', '.join(unknown)}. It has: {', '.join(DRIVES)}.")
-    return [DRIVES[name] for name in dict.fromkeys([*first, *DRIVES]) if name not in without]
+    if unknown := [name for name in (*first, *without) if name not in drives]:
+        raise LabError(f"The guest has no drive {', '.join(unknown)}. It has: {', '.join(drives)}.")
+    return [drives[name] for name in dict.fromkeys([*first, *drives]) if name not in without]
 
 
 def image_path(folder: Path, name: str) -> Path:
@@ -76,14 +95,16 @@ def processor(accelerator: str) -> list[str]:
     return ["-accel", "tcg,thread=multi", "-cpu", "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt"]  # more is slower to emulate
 
 
-def qemu_command(folder: Path, accelerator: str, drives: Sequence[Drive]) -> list[str]:
+def qemu_command(folder: Path, accelerator: str, drives: Sequence[Drive], shape: Shape = SHAPES["usual"]) -> list[str]:
     command = ["qemu-system-x86_64", "-nodefaults", "-display", "none", "-machine", "q35", *processor(accelerator)]
-    command += ["-smp", "2,sockets=2", "-m", "3G", "-boot", "strict=on", "-device", "virtio-rng-pci"]
+    command += ["-smp", f"{shape.nodes * shape.cpus_a_node},sockets={shape.nodes}"]
+    command += ["-m", f"{shape.nodes * shape.memory_a_node // MIB}M", "-boot", "strict=on", "-device", "virtio-rng-pci"]
     command += ["-chardev", f"file,id=console,path={_escaped(folder)}/console.log,append=on"]
     command += ["-serial", "chardev:console"]
-    for node in range(2):
-        command += ["-object", f"memory-backend-ram,id=ram{node},size=1536M"]
-        command += ["-numa", f"node,nodeid={node},cpus={node},memdev=ram{node}"]
+    for node in range(shape.nodes):
+        cpus = f"{node * shape.cpus_a_node}-{(node + 1) * shape.cpus_a_node - 1}"
+        command += ["-object", f"memory-backend-ram,id=ram{node},size={shape.memory_a_node}"]
+        command += ["-numa", f"node,nodeid={node},cpus={cpus},memdev=ram{node}"]
     command += ["-drive", f"if=none,id=root,format=qcow2,cache=unsafe,file={_escaped(folder)}/root.qcow2"]
     command += ["-device", "virtio-blk-pci,drive=root,serial=LABROOT,bootindex=0"]
     for tap, mac, _ in NICS:
@@ -91,7 +112,8 @@ def qemu_command(folder: Path, accelerator: str, drives: Sequence[Drive]) -> lis
         command += ["-device", f"virtio-net-pci,netdev={tap},mac={mac},mq=on,vectors=6,romfile="]
     for position, drive in enumerate(drives):
         path = _escaped(image_path(folder, drive.name))
-        command += ["-drive", f"if=none,id=disk-{drive.name},format=raw,cache=unsafe,discard=unmap,file={path}"]
+        sparse = "discard=unmap,detect-zeroes=unmap" if drive in WIDE_DRIVES else "discard=unmap"
+        command += ["-drive", f"if=none,id=disk-{drive.name},format=raw,cache=unsafe,{sparse},file={path}"]
         for device in _devices(drive, drives[:position]):
             command += ["-device", device]
     return command

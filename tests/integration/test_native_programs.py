@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import pytest
 
+from plugins.module_utils.suites import native
 from plugins.module_utils.suites.native import build
 from plugins.module_utils.system.errors import SampleError
 from plugins.module_utils.system.probe import Probe
@@ -52,7 +53,7 @@ def built(context, folder, arch="native", fault=None):
         request["sources"][name] = request["sources"][name].replace(*fault)
     if arch == "native":
         made = build(Probe(), folder, request["program"], request["sources"], request["flags"] + STRICT)
-        return replace(context, prepared={**made, "caches": []})
+        return replace(context, prepared=made)
     output(
         "aarch64-linux-gnu-gcc", *programs.FLAGS, *STRICT, "-static", "-o", folder / "program", programs.SOURCES / name
     )
@@ -121,6 +122,18 @@ def test_the_bandwidth_kernels_are_vector_loops_and_no_library_call(arch, tmp_pa
         assert "<mem" not in code
 
 
+@pytest.mark.parametrize("arch", ["native", "aarch64"])
+def test_streaming_stores_are_in_the_binary_and_write_every_element(arch, tmp_path):
+    program = built(short_trial("memory", "copy"), tmp_path, arch).prepared
+    for kernel in ("copy", "scale", "add", "triad"):
+        # This size leaves each worker a tail that fills no vector.
+        context = trial_of("memory", kernel, HOST, duration=1, size=1_000_024, stores="streaming")
+        context = replace(context, prepared=program)
+        assert re.search(r"movntpd|stnp", "\n".join(instructions(context, arch, f"streaming_{kernel}")))
+        assert not re.search(r"movnt|stnp", "\n".join(instructions(context, arch, kernel)))
+        assert measure(context, arch)[1]["result"] == "passed"
+
+
 def test_the_clocks_chain_is_not_folded(tmp_path):
     for arch in ("native", "aarch64"):
         code = instructions(built(short_trial("cpu", "clock"), tmp_path, arch), arch, "step")
@@ -141,10 +154,28 @@ def test_primes_agree_with_sysbenchs_own_rate():
 
 def test_more_memory_than_is_available_is_refused_before_any_is_taken(tmp_path):
     path = built(short_trial("memory", "copy"), tmp_path).prepared["path"]
-    command = [path, "kernel=copy", "node=local", "huge_pages=no", f"cpus={CPUS[0]}", "seconds=1", "warmup=0"]
+    command = [
+        path,
+        "kernel=copy",
+        "stores=cached",
+        "node=local",
+        "huge_pages=no",
+        f"cpus={CPUS[0]}",
+        "seconds=1",
+        "warmup=0",
+    ]
     done = subprocess.run([*command, f"size={2**50}"], capture_output=True, text=True)
     assert (done.returncode, "are available. Lower size." in done.stderr) == (1, True)
     assert json.loads(output(*command, "size=4096"))["huge_page_share"] == 0
+
+
+@pytest.mark.parametrize(("suite", "case"), [("cpu", "syscall"), ("memory", "latency")])
+def test_a_rehearsal_expects_the_command_of_the_real_build(suite, case, tmp_path, monkeypatch):
+    monkeypatch.setattr(native, "BUILDS", tmp_path)
+    context, suite = short_trial(suite, case), catalogue.suite(suite)
+    answers = native.prepare(suite.preparation(context).call.arguments), suite.expected_preparation(context)
+    real, rehearsed = (suite.workload(replace(context, prepared=answer)).loads for answer in answers)
+    assert real == rehearsed
 
 
 def test_a_failed_build_names_the_compilers_complaint(tmp_path):

@@ -1,4 +1,4 @@
-"""Build the C benchmarks on a target, and read the caches that size their work."""
+"""Build the C benchmarks on a target."""
 
 from __future__ import annotations
 
@@ -10,10 +10,8 @@ from typing import TypedDict
 
 from ..system.errors import SampleError
 from ..system.files import make_folder
-from ..system.model import SharedCache
 from ..system.probe import Probe
 from ..system.state import STATE_DIR
-from ..system.topology import last_level_caches
 
 BUILDS = Path(STATE_DIR) / "native"
 
@@ -30,13 +28,12 @@ class BuiltProgram(TypedDict):
     flags: list[str]
 
 
-class ProgramReady(BuiltProgram):
-    caches: list[SharedCache]
+def prepare(arguments: ProgramSource) -> BuiltProgram:
+    return build(Probe(), BUILDS, **arguments)
 
 
-def prepare(arguments: ProgramSource) -> ProgramReady:
-    probe = Probe()
-    return {**build(probe, BUILDS, **arguments), "caches": last_level_caches(probe)}
+def program_path(builds: Path, program: str, sources: dict[str, str], flags: list[str]) -> Path:
+    return builds / hashlib.sha256(json.dumps([sources, flags], sort_keys=True).encode()).hexdigest()[:12] / program
 
 
 def build(probe: Probe, builds: Path, program: str, sources: dict[str, str], flags: list[str]) -> BuiltProgram:
@@ -44,7 +41,7 @@ def build(probe: Probe, builds: Path, program: str, sources: dict[str, str], fla
     version = probe.run(["gcc", "--version"])
     if version.rc:
         raise SampleError(f"gcc does not run ({version.stderr.strip()}). Run provision with this plan to install it.")
-    folder = builds / hashlib.sha256(json.dumps([sources, flags], sort_keys=True).encode()).hexdigest()[:12]
+    folder = program_path(builds, program, sources, flags).parent
     make_folder(folder)
     for name, text in sources.items():
         (folder / name).write_text(text, encoding="utf-8")

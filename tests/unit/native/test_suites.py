@@ -14,6 +14,7 @@ MIB = 2**20
 # Nodes 0 and 1 have CPUs with SMT; node 1 has no memory, and node 2 has nothing else.
 ODD = synthetic_host([(0, (0, 4)), (0, (1, 5)), (1, (2, 6)), (1, (3, 7))], (64 * GIB, 0, 8 * GIB))
 CACHES = [{"size": 32 * MIB, "cpus": [0, 1, 4, 5]}, {"size": 96 * MIB, "cpus": [2, 3, 6, 7]}]
+BIG_CACHES = [{"size": 512 * MIB, "cpus": [0, 1, 4, 5]}, {"size": GIB, "cpus": [2, 3, 6, 7]}]
 HONEST = {"verified": True, "workers": 4, "least_cpu_share": 1, "warmup": 0.2, "rate": 8e9, "series": [8e9] * 5}
 
 
@@ -41,7 +42,7 @@ def test_each_stands_for_the_nodes_that_have_cpus_and_those_that_have_memory():
 
 @pytest.mark.parametrize(
     ("params", "caches", "expected"),
-    [({}, CACHES, 512 * MIB), ({"cpu_node": 0}, CACHES, 128 * MIB), ({}, [], GIB), ({"size": "1M"}, CACHES, MIB)],
+    [({}, BIG_CACHES, 6 * GIB), ({"cores": 1}, BIG_CACHES, 2 * GIB), ({}, [], GIB), ({"size": "1M"}, CACHES, MIB)],
 )
 def test_arrays_are_four_times_the_caches_in_use(params, caches, expected):
     assert int(arguments(MEMORY, trial_of("memory", "copy", ODD, caches, **params))["size"]) == expected
@@ -110,7 +111,7 @@ def test_tasks_that_are_not_pinned_may_go_anywhere(pinned, cpus):
 def test_programs_are_built_for_the_cpu_at_hand(arch, flag):
     call = MEMORY.preparation(trial_of("memory", "add", synthetic_host(arch=arch))).call
     assert flag in call.arguments["flags"]
-    assert set(call.arguments["sources"]) == {"bandwidth.c", "pages.h", "harness.h"}
+    assert set(call.arguments["sources"]) == {"bandwidth.c", "pages.h", "stores.h", "harness.h"}
 
 
 @pytest.mark.parametrize(
@@ -119,6 +120,8 @@ def test_programs_are_built_for_the_cpu_at_hand(arch, flag):
         ("cpu", "syscall", {"pattern": "random"}, "syscall takes no pattern"),
         ("cpu", "syscall", {"program": "clock"}, "Choose another case"),
         ("memory", "copy", {"kernel": "triad"}, "copy takes no kernel"),
+        ("memory", "latency", {"stores": "cached"}, "latency takes no stores"),
+        ("memory", "copy", {"cpu_node": "each", "max_pairs": 4}, "Set cpu_node and memory_node to each"),
         ("memory", "latency", {"stride": 60}, "multiple of 8"),
         ("memory", "latency", {"size": "4k", "stride": "4k"}, "too small"),
         ("memory", "copy", {"cpu_node": 0, "cores": {"node": 1}}, "both say where to run"),

@@ -15,7 +15,7 @@ def workload(context: SampleContext, cpus: tuple[int, ...]) -> Workload:
     seconds, limit = programs.window(context.point), context.options["max_prime"]
     options = [f"--threads={len(cpus)}", f"--time={seconds:.0f}", f"--cpu-max-prime={limit}", "--report-interval=1"]
     return Workload(
-        {context.server.name: Load([Command("primes", ["sysbench", "cpu", *options, "run"], cpus)])},
+        {context.server.name: Load([Command("primes", ["sysbench", "cpu", *options, "run"], cpus, len(cpus))])},
         seconds=seconds,
         deadline=seconds + programs.GRACE,
         cpus=cpus,

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from statistics import fmean
 from typing import Any, ClassVar
 
 from ...contract.point import Point
-from ...contract.suite import Call, Metric, Outcome, Preparation, Raw, SampleContext, Suite, Workload
+from ...contract.suite import Call, Cost, Metric, Outcome, Preparation, Raw, SampleContext, Suite, Workload
 from ...core import forms
 from ...core.errors import DoesNotFit
 from ...core.placement import Placement, as_declared, placement, resolve
@@ -54,13 +55,20 @@ class Cpu(Suite):
     def preparation(self, context: SampleContext) -> Preparation | None:
         return None if context.options["program"] == "primes" else programs.preparation(context)
 
+    def expected_preparation(self, context: SampleContext) -> Mapping[str, Any]:
+        return {} if context.options["program"] == "primes" else programs.expected_build(context)
+
+    def costs(self, context: SampleContext) -> list[Cost]:
+        return [] if context.options["program"] == "primes" else [programs.building(context)]
+
     def workload(self, context: SampleContext) -> Workload:
         program, workers = context.options["program"], _workers(context)
         if program == "primes":
             return primes.workload(context, workers)
         arguments = {name: context.options[name] for name in ARGUMENTS_OF.get(program, ())}
-        roams = program == "switch" and not context.options["pinned"]
-        return programs.workload(context, workers, arguments, cpus=context.server.cpus if roams else workers)
+        if program == "switch" and not context.options["pinned"]:
+            return programs.workload(context, workers, arguments, cpus=context.server.cpus, threads=2)
+        return programs.workload(context, workers, arguments)
 
     def parse(self, context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
         program = context.options["program"]

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import product
 from typing import Any, ClassVar
 
 from ...contract.point import Point
 from ...contract.suite import (
     Call,
     Check,
+    Cost,
     Metric,
     Outcome,
     Preparation,
@@ -23,37 +23,22 @@ from ...contract.suite import (
 )
 from ...core import forms
 from ...core.display import size_text
-from ...core.errors import DoesNotFit, LabError
-from ...core.placement import Placement, as_declared, placement, resolve
+from ...core.errors import LabError
+from ...core.placement import as_declared, placement
 from ...core.plan import Lab
 from ..native import programs
+from . import working_set
+from .nodes import NODES, chosen_nodes, node
 
-NODES = ("cpu_node", "memory_node")
 PARAMS_OF = {
-    "bandwidth": ("size", "cores", "huge_pages", *NODES),
-    "latency": ("size", "stride", "order", "huge_pages", *NODES),
+    "bandwidth": ("size", "cores", "stores", "huge_pages", *NODES, "max_pairs"),
+    "latency": ("size", "stride", "order", "huge_pages", *NODES, "max_pairs"),
 }
-AREAS = {"bandwidth": 3, "latency": 1}  # how many times `size` a program maps
-CACHES_OUTSIZED = 4  # STREAM's rule: each array is at least four times all last-level caches in use
-LEAST_AUTO_SIZE = 64 * 2**20
-SIZE_WITHOUT_CACHES = 2**30
-MOST_OF_MEMORY = 0.5
 LEAST_ON_NODE = 0.99
-SECONDS_TO_TOUCH_A_BYTE = 2e-9
-SECONDS_TO_LINK_A_STOP = 1e-7
 
 
 def size(value: Any) -> str:
     return "auto" if value == "auto" else forms.size_label(value)
-
-
-def node(value: Any) -> int | str:
-    if value == "each":
-        return "each"
-    try:
-        return forms.integer(0)(value)
-    except ValueError as error:
-        raise ValueError(f"{forms.shown(value)} is not a NUMA node. Write its number, or each.") from error
 
 
 class Memory(Suite):
@@ -68,6 +53,8 @@ class Memory(Suite):
         "huge_pages": forms.boolean,
         "cpu_node": node,
         "memory_node": node,
+        "max_pairs": forms.integer(1),
+        "stores": forms.choice("streaming", "cached", what="kind of stores"),
     }
     TOOLS = ("gcc",)
     MODULE = programs.MODULE
@@ -79,6 +66,8 @@ class Memory(Suite):
         wanted = placement(options["cores"])
         if "cpu_node" in options and (wanted.cpus or wanted.near or wanted.node is not None):
             raise LabError("cpu_node and cores both say where to run. Give cores as a number, or remove cpu_node.")
+        if "max_pairs" in options and any(options.get(name) != "each" for name in NODES):
+            raise LabError("max_pairs chooses among all pairs of nodes. Set cpu_node and memory_node to each.")
         if not options["stride"] or options["stride"] % 8:
             raise LabError(f"stride: {options['stride']} bytes do not hold whole pointers. Use a multiple of 8.")
         least = max(4096, 2 * options["stride"])
@@ -86,39 +75,43 @@ class Memory(Suite):
             raise LabError(f"size: {options['size']} is too small. Use {size_text(least)} or more.")
 
     def seconds(self, point: Point) -> float:
-        return programs.window(point) + 1
+        return programs.window(point) + programs.WARMUP
 
     def fit(self, context: SampleContext) -> list[Point]:
-        """`each` stands for every node that has CPUs, or memory."""
-        host, point = context.server, context.point
-        present = {
-            "cpu_node": sorted({core.node for core in host.cores}),
-            "memory_node": sorted(number for number, memory in host.node_memory.items() if memory),
-        }
-        axes = {name: present[name] for name in NODES if point.options.get(name) == "each"}
-        for name in NODES:
-            if point.options.get(name, "each") not in ("each", *present[name]):
-                raise DoesNotFit(f"{name} {point.options[name]} is absent or empty. This host has {present[name]}.")
-        chosen = [dict(zip(axes, numbers)) for numbers in product(*axes.values())]
-        points = [replace(point, params={**point.params, **it}, options={**point.options, **it}) for it in chosen]
+        """`max_pairs` is dropped, so that a pair of nodes is the same point however it was chosen."""
+        point = context.point
+        point = replace(point, params=_without_limit(point.params), options=_without_limit(point.options))
+        points = [point.with_values(nodes) for nodes in chosen_nodes(context.server, context.options)]
         for each in points:
-            _check_room(replace(context, point=each))
+            working_set.check_room(replace(context, point=each))
         return points
+
+    def method(self, context: SampleContext) -> int:
+        """2 brought streaming stores, and a larger `size: auto`."""
+        options = context.options
+        streams = options["program"] == "bandwidth" and working_set.stores(options) == "streaming"
+        return 2 if streams or options["size"] == "auto" else 1
+
+    def costs(self, context: SampleContext) -> list[Cost]:
+        return [programs.building(context), Cost("allocating", working_set.seconds_to_set_up(context))]
 
     def preparation(self, context: SampleContext) -> Preparation | None:
         return programs.preparation(context)
 
+    def expected_preparation(self, context: SampleContext) -> Mapping[str, Any]:
+        return programs.expected_build(context)
+
     def workload(self, context: SampleContext) -> Workload:
-        options, workers, bytes_ = context.options, _workers(context), _size(context)
+        options, bytes_ = context.options, working_set.size(context)
         arguments = {"size": bytes_, "node": _bound_node(context), "huge_pages": options["huge_pages"]}
-        setting_up = AREAS[options["program"]] * bytes_ * SECONDS_TO_TOUCH_A_BYTE / min(len(workers), 8)
+        resolved: dict[str, Any] = {"size": bytes_, "last_level_cache": working_set.cache(context)}
         if options["program"] == "bandwidth":
-            arguments["kernel"] = options["kernel"]
+            resolved["stores"] = working_set.stores(options)
+            arguments.update(kernel=options["kernel"], stores=resolved["stores"])
         else:
             arguments.update(stride=options["stride"], order=options["order"])
-            setting_up += bytes_ / options["stride"] * SECONDS_TO_LINK_A_STOP
-        resolved = {"size": bytes_, "last_level_cache": _cache(context)}
-        return programs.workload(context, workers, arguments, programs.WARMUP + setting_up, resolved=resolved)
+        warmup = programs.WARMUP + working_set.seconds_to_set_up(context)
+        return programs.workload(context, working_set.workers(context), arguments, warmup, resolved=resolved)
 
     def parse(self, context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
         result = programs.answer(context, raw)
@@ -130,7 +123,7 @@ class Memory(Suite):
         metrics["huge_page_share"] = Metric(huge, "1", "higher", "the kernel does not tell" if huge is None else None)
         outcome = programs.outcome(context, workload, result, metrics)
         if context.options["size"] == "auto":
-            outcome.checks.append(_outsizes_cache(workload.resolved))
+            outcome.checks.append(working_set.outsizes_cache(workload.resolved))
         if _bound_node(context) != "local":
             outcome.checks.append(_on_node(result["node_share"]))
         return outcome
@@ -139,51 +132,14 @@ class Memory(Suite):
         return programs.CLEANUP
 
 
-def _workers(context: SampleContext) -> tuple[int, ...]:
-    wanted = Placement(cores=1) if context.options["program"] == "latency" else placement(context.options["cores"])
-    return resolve(replace(wanted, node=context.options.get("cpu_node", wanted.node)), context.server)
+def _without_limit(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name != "max_pairs"}
 
 
 def _bound_node(context: SampleContext) -> int | str:
     """A host with one memory node needs no binding, which a container may not be allowed."""
     several = sum(map(bool, context.server.node_memory.values())) > 1
     return context.options.get("memory_node", "local") if several else "local"
-
-
-def _cache(context: SampleContext) -> int | None:
-    """The bytes of all last-level caches that the workers reach."""
-    workers = set(_workers(context))
-    caches = programs.prepared(context)["caches"]
-    return sum(cache["size"] for cache in caches if workers & set(cache["cpus"])) or None
-
-
-def _largest_size(context: SampleContext) -> int:
-    host, workers = context.server, set(_workers(context))
-    own = {core.node for core in host.cores if workers & set(core.cpus)}
-    nodes = [context.options["memory_node"]] if "memory_node" in context.options else own
-    memory = min(host.memory, sum(host.node_memory.get(number, 0) for number in nodes) or host.memory)
-    return int(MOST_OF_MEMORY * memory / AREAS[context.options["program"]]) // 2**20 * 2**20
-
-
-def _check_room(context: SampleContext) -> None:
-    largest, declared = _largest_size(context), context.options["size"]
-    if declared != "auto" and forms.size(declared) > largest:
-        raise DoesNotFit(f"size {declared} would take over half of the memory. At most {size_text(largest)} fits.")
-
-
-def _size(context: SampleContext) -> int:
-    if context.options["size"] != "auto":
-        return forms.size(context.options["size"])
-    cache = _cache(context)
-    return min(_largest_size(context), max(LEAST_AUTO_SIZE, CACHES_OUTSIZED * cache) if cache else SIZE_WITHOUT_CACHES)
-
-
-def _outsizes_cache(resolved: Mapping[str, Any]) -> Check:
-    if resolved["last_level_cache"] is None:
-        return unknown("working_set", "The kernel gives no cache sizes. Set size to four times the last level.")
-    times = resolved["size"] / resolved["last_level_cache"]
-    advice = "Memory is too small for a working set well beyond the last-level cache, so the cache flatters this."
-    return judged("working_set", times < CACHES_OUTSIZED, times, CACHES_OUTSIZED, advice)
 
 
 def _on_node(share: float | None) -> Check:

@@ -1,7 +1,7 @@
 ---
 defaults:
   duration: 5s
-  size: auto  # four times the last-level caches in use
+  size: auto  # well beyond the last-level caches
   cores: {smt: false}  # a thread on each physical core; siblings add no bandwidth
   huge_pages: true  # memory is measured, not the walk of page tables
   stride: 64

@@ -2,8 +2,10 @@
  *
  *   kernel=copy|scale|add|triad
  *   size=BYTES    of each of the three arrays, which the workers divide among them
+ *   stores=streaming|cached
  */
 #include "pages.h"
+#include "stores.h"
 
 enum { CHUNK = 1 << 16, FACTOR = 3 };
 
@@ -16,6 +18,20 @@ typedef void Kernel(double *restrict out, const double *restrict a, const double
         (void)b;                                                                                               \
         for (size_t i = 0; i < count; i++)                                                                     \
             out[i] = formula;                                                                                  \
+    }                                                                                                          \
+    static __attribute__((noinline)) void streaming_##name(                                                    \
+        double *restrict out, const double *restrict first, const double *restrict second, size_t count)       \
+    {                                                                                                          \
+        size_t whole = count - count % (2 * LANES);                                                            \
+        const Vector *a = (const Vector *)first, *b = (const Vector *)second;                                  \
+        (void)b;                                                                                               \
+        for (size_t i = 0; i < whole / LANES; i++) {                                                           \
+            Vector low = formula;                                                                              \
+            i++;                                                                                               \
+            stream_pair((Vector *)out + i - 1, low, formula);                                                  \
+        }                                                                                                      \
+        end_stream();                                                                                          \
+        name(out + whole, first + whole, second + whole, count - whole);                                       \
     }
 
 KERNEL(copy, a[i])
@@ -26,13 +42,13 @@ KERNEL(triad, a[i] + FACTOR * b[i])
 /* Each result is `times_a * a + times_b * b`, which is how it is verified. */
 static const struct {
     const char *name;
-    Kernel *run;
+    Kernel *cached, *streaming;
     int bytes, times_a, times_b;
 } KERNELS[] = {
-    {"copy", copy, 16, 1, 0},
-    {"scale", scale, 16, FACTOR, 0},
-    {"add", add, 24, 1, 1},
-    {"triad", triad, 24, 1, FACTOR},
+    {"copy", copy, streaming_copy, 16, 1, 0},
+    {"scale", scale, streaming_scale, 16, FACTOR, 0},
+    {"add", add, streaming_add, 24, 1, 1},
+    {"triad", triad, streaming_triad, 24, 1, FACTOR},
 }, *kernel;
 
 typedef struct {
@@ -40,12 +56,13 @@ typedef struct {
     size_t next;
 } Arrays;
 
+static Kernel *run_kernel;
 static size_t elements; /* of each array, for one worker */
 
 static void set_up(Worker *worker)
 {
     Arrays *arrays = worker->state = zeroed(1, sizeof *arrays);
-    /* The gap keeps equal places of the three arrays out of one cache set. */
+    /* The gap keeps equal places of the three arrays out of one cache set, and each array on a cache line. */
     size_t spacing = (elements + 511) / 512 * 512 + 168;
     arrays->out = map_pages(3 * spacing * sizeof(double));
     arrays->a = arrays->out + spacing;
@@ -63,7 +80,7 @@ static uint64_t step(Worker *worker)
     size_t done = 0;
     while (done < CHUNK) {
         size_t at = arrays->next, count = elements - at < CHUNK ? elements - at : CHUNK;
-        kernel->run(arrays->out + at, arrays->a + at, arrays->b + at, count);
+        run_kernel(arrays->out + at, arrays->a + at, arrays->b + at, count);
         OPAQUE_MEMORY();
         arrays->next = at + count == elements ? 0 : at + count;
         done += count;
@@ -91,6 +108,7 @@ int main(int argc, char **argv)
             kernel = &KERNELS[index];
     if (!kernel)
         fail("kernel= must be copy, scale, add or triad.");
+    run_kernel = argument_is("stores", "streaming") ? kernel->streaming : kernel->cached;
     elements = number_argument("size") / sizeof(double) / worker_count;
     if (!elements)
         fail("size= leaves a worker with nothing.");

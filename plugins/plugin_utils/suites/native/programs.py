@@ -16,6 +16,7 @@ from ...contract.suite import (
     Call,
     Check,
     Command,
+    Cost,
     Load,
     Metric,
     Outcome,
@@ -35,6 +36,7 @@ FLAGS = ("-std=gnu11", "-O3", "-pthread", "-fno-builtin", "-fno-tree-loop-distri
 FOR_THIS_CPU = {"x86_64": "-march=native", "aarch64": "-mcpu=native"}
 WARMUP = 0.2
 GRACE = 60
+SECONDS_TO_BUILD = 0.3
 LEAST_CPU_SHARE = 0.9
 CLEANUP = Call.of(hooks.remove, {})
 MODULE = "benchlab.poc.measure_native"
@@ -76,16 +78,26 @@ def sources(program: str) -> dict[str, str]:
     return found
 
 
-def preparation(context: SampleContext) -> Preparation:
+def _source(context: SampleContext) -> hooks.ProgramSource:
     program, tuning = context.options["program"], FOR_THIS_CPU.get(context.server.system["arch"])
-    flags = [*FLAGS, *filter(None, [tuning])]
-    return Preparation(
-        Call.of(hooks.prepare, hooks.ProgramSource(program=program, sources=sources(program), flags=flags))
-    )
+    return {"program": program, "sources": sources(program), "flags": [*FLAGS, *filter(None, [tuning])]}
 
 
-def prepared(context: SampleContext) -> hooks.ProgramReady:
-    return cast(hooks.ProgramReady, context.prepared)
+def preparation(context: SampleContext) -> Preparation:
+    return Preparation(Call.of(hooks.prepare, _source(context)))
+
+
+def expected_build(context: SampleContext) -> hooks.BuiltProgram:
+    source = _source(context)
+    return {"path": str(hooks.program_path(hooks.BUILDS, **source)), "compiler": "gcc", "flags": source["flags"]}
+
+
+def building(context: SampleContext) -> Cost:
+    return Cost("building", SECONDS_TO_BUILD, lasts="run", subject=f"{context.options['program']}.c")
+
+
+def prepared(context: SampleContext) -> hooks.BuiltProgram:
+    return cast(hooks.BuiltProgram, context.prepared)
 
 
 def workload(
@@ -95,6 +107,7 @@ def workload(
     warmup: float = WARMUP,
     cpus: tuple[int, ...] | None = None,
     resolved: Mapping[str, Any] | None = None,
+    threads: int | None = None,
 ) -> Workload:
     """Run the program with a worker on each of `workers`, confined to `cpus` (by default the same)."""
     seconds, cpus, built = window(context.point), cpus or workers, prepared(context)
@@ -102,7 +115,7 @@ def workload(
     argv = [built["path"], *(f"{name}={_argument(value)}" for name, value in values.items())]
     build = {"compiler": built["compiler"], "flags": " ".join(built["flags"])}
     return Workload(
-        {context.server.name: Load([Command(context.options["program"], argv, cpus)])},
+        {context.server.name: Load([Command(context.options["program"], argv, cpus, threads or len(workers))])},
         seconds=seconds,
         deadline=seconds + 10 * warmup + GRACE,
         cpus=cpus,

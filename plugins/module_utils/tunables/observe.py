@@ -23,7 +23,7 @@ def read_tunables(machine: Machine, role: str, names: Iterable[str]) -> Tunables
     probe, originals = machine.probe, Originals(machine.probe, role)
     program = probe.path(program_path(role))
     return {
-        "values": {name: _read_targets(machine, name) for name in names},
+        "values": {name: read_targets(machine, name) for name in names},
         "originals": [
             {
                 "tunable": key.knob.tunable,
@@ -50,7 +50,7 @@ def _is_whole(program: Path) -> bool:
         return False
 
 
-def _read_targets(machine: Machine, name: str) -> dict[str, Reading]:
+def read_targets(machine: Machine, name: str) -> dict[str, Reading]:
     kind = tunable(name)
     return {
         target: {

@@ -21,6 +21,7 @@ VERSION_KEYS = ("software", "installed", "firmware", "versions", "version")
 COMMON_WORDS = {
     *("server", "client", "host", "local", "localhost", "data", "load", "raw", "node", "perf", "name", "samples"),
     *("valid", "suspect", "invalid", "failed", "value", "unit", "better", "higher", "lower", "reason", "json"),
+    *("pilot", "pilots", "peak", "plateau", "link", "tool", "remote", "method", "parameter", "ended"),
 }
 NAMED_BY_SSH = re.compile(r"(?:connect to host|resolve hostname|Connection to) ([\w.-]*\w)")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar
@@ -54,7 +55,13 @@ class ActionModule(RunAction):
     def fit(self, participant: Participant) -> None:
         """Plan every variant and check every point against the hardware, before anything runs."""
         own = participant.own
-        seen = {digest(self.request(self.desired())): own.host.observed}
+        declared, seen = self.selection(), {digest(self.request(self.desired())): own.host.observed}
+        if not declared.points:
+            own.selection = declared
+            return
+        began = time.monotonic()
+        self.observe(self.desired())
+        own.call_seconds = time.monotonic() - began
 
         def inspect(variant: Mapping[str, Any]) -> Inspection:
             desired = self.desired(variant)
@@ -64,4 +71,4 @@ class ActionModule(RunAction):
             return desired.plan(self.located(seen[digest(request)]))
 
         fitter = Fitter(inspect, participant.context)
-        own.selection, own.governed = fitter.fit(self.selection()), fitter.governed
+        own.selection, own.governed = fitter.fit(declared), fitter.governed

@@ -5,17 +5,21 @@ from __future__ import annotations
 import random
 import tempfile
 import time
-from dataclasses import asdict
+from collections import defaultdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
 from ansible import constants
 
 from ..plugin_utils.actions.host import HostAction
+from ..plugin_utils.benchmark.expansion import Selection
 from ..plugin_utils.contract.point import Point
 from ..plugin_utils.core.errors import LabError
-from ..plugin_utils.run import progress, run_file, schedule
+from ..plugin_utils.run import estimate, progress, run_file, schedule
+from ..plugin_utils.run.decisions import Decisions
 from ..plugin_utils.run.folder import RunFolder
+from ..plugin_utils.run.forecast import ALL_STAGES, Forecast, RunLimits, ServerPlan, forecast
 from ..plugin_utils.run.options import RunOptions
 from ..plugin_utils.run.state import Run, RunState
 
@@ -39,16 +43,16 @@ class ActionModule(HostAction):
         return self.open(state) if options["part"] == "open" else self.close(state)
 
     def preview(self) -> dict[str, Any]:
-        steps, _clients = self._provisional()
-        left_out = {server: answer["left_out"] for server, answer in self.validated().items()}
-        self.say(progress.overview(steps, left_out) if steps or any(left_out.values()) else NO_PLAN)
-        return {"samples": sum(len(step.servers) for step in steps), "seconds": sum(schedule.durations(steps))}
+        expected = self._provisional()
+        planned = expected.steps or any(it.skipped for it in expected.selections.values())
+        self.say(progress.overview(expected, fitted=False) if planned else NO_PLAN)
+        return {"samples": sum(len(it.servers) for it in expected.steps if not it.pilot), "seconds": expected.seconds}
 
     def begin(self) -> dict[str, Any]:
         """Name the run. Its folder is made only when the hosts have been found fit."""
         self._need_server()
-        steps, clients = self._provisional()
-        if not steps:
+        expected = self._provisional()
+        if not expected.steps:
             return self.preview()
         options = RunOptions.read(self.variables(), self.task_vars.get("ansible_inventory_sources", []))
         if options.resume:
@@ -58,38 +62,39 @@ class ActionModule(HostAction):
             name = options.name or run_file.fresh_name(options.results, self.variables())
             folder = RunFolder(options.results / name)
             seed = random.SystemRandom().randrange(2**32) if options.seed is None else options.seed
-        lease_seconds = 2 * schedule.longest_wait(steps, clients) + LEASE_GRACE
         state = RunState(Path(tempfile.mkdtemp(dir=constants.DEFAULT_LOCAL_TMP)))
-        state.keep_run(Run(name, folder, seed, bool(options.resume), lease_seconds))
+        state.keep_run(Run(name, folder, seed, bool(options.resume), self._lease_seconds(expected)))
         return {"run_state": str(state.path), "desk": str(state.path), "run": name, "folder": str(folder.path)}
 
     def open(self, state: RunState) -> dict[str, Any]:
         self._need_server()
         run, invited = state.run(), self._invited()
         hosts = {name: it for name, it in state.hosts(invited).items() if it.selection and not it.lost}
-        plans = {name: it.selection.points for name, it in hosts.items() if it.selection and it.selection.points}
-        clients = {name: list(hosts[name].host.clients) for name in plans}
-        stored = run.folder.read_run() if run.resumed else {}
+        stored, limits = run.folder.read_run() if run.resumed else {}, RunLimits.read(self.variables())
         if run.resumed:
-            changed = run_file.changes_since(stored, hosts)
+            changed = run_file.changes_since(stored, hosts, limits)
             if changed:
                 raise LabError(f'Run "{run.name}" cannot be resumed. Undo the change, or start a new run.', *changed)
             run.folder.mend()
-        else:
+        decisions: defaultdict[str, Decisions] = defaultdict(lambda: Decisions(limits.precision))
+        done = run.folder.replay(decisions) if run.resumed else set()
+        servers = {
+            name: ServerPlan(it.selection, list(it.host.clients), it.call_seconds, decisions[name])
+            for name, it in hosts.items()
+            if it.selection
+        }
+        expected = forecast(servers, limits, run.seed, done, run_file.last_stage(stored, limits))
+        if not run.resumed:
             run.folder.create()
-        run.steps = schedule.build(plans, clients, run.seed, run.folder.statuses())
-        run.segments, run.durations, run.opened = (
-            schedule.segments(run.steps),
-            schedule.durations(run.steps),
-            time.time(),
-        )
+        run.steps, run.segments, run.spending = expected.steps, schedule.segments(expected.steps), expected.spending
+        run.lease_seconds, run.opened = max(run.lease_seconds, self._lease_seconds(expected)), time.monotonic()
+        run.folder.write_run(run_file.opened(stored, run, invited, hosts, expected, self.variables()))
         for name, host in hosts.items():
             if name not in stored.get("basis", {}):
                 run.folder.write_host(host.record)
-        run.folder.write_run(run_file.opened(stored, run, invited, hosts, self.variables()))
+            state.keep(replace(host, selection=expected.selections[name], decisions=decisions[name]))
         state.keep_run(run)
-        left_out = {name: it.selection.skipped for name, it in hosts.items() if it.selection}
-        self.say(f"Run {run.name}: {progress.overview(run.steps, left_out)}")
+        self.say(f"Run {run.name}: {progress.overview(expected)}")
         segments = [asdict(segment) for segment in run.segments]
         return {"changed": True, "segments": segments, "legs": segments}
 
@@ -113,9 +118,18 @@ class ActionModule(HostAction):
         lab = {*self.group("lab_servers"), *self.group("lab_clients")}
         return [str(host) for host in self.task_vars["ansible_play_hosts_all"] if host in lab]
 
-    def _provisional(self) -> tuple[list[schedule.Step], dict[str, list[str]]]:
-        """The schedule as far as the inventory alone tells it."""
+    def _provisional(self) -> Forecast:
+        """The schedule as far as the inventory alone tells it, with the limits of its first server."""
         answers = self.validated()
-        clients = {server: answer["clients"] for server, answer in answers.items()}
-        plans = {server: [Point(**point) for point in answer["points"]] for server, answer in answers.items()}
-        return schedule.build(plans, clients, seed=0), clients
+        servers = {
+            name: ServerPlan(Selection(True, [Point(**point) for point in it["points"]], it["left_out"]), it["clients"])
+            for name, it in answers.items()
+        }
+        limits = next((RunLimits(**it["limits"]) for it in answers.values()), RunLimits())
+        resumed = any(it["resumes"] for it in answers.values())
+        return forecast(servers, limits, seed=0, last_stage=ALL_STAGES if resumed else None)
+
+    def _lease_seconds(self, expected: Forecast) -> float:
+        clients = {server: answer["clients"] for server, answer in self.validated().items()}
+        durations = [estimate.slowest(step).total for step in expected.spending[1:-1]]
+        return 2 * schedule.longest_wait(expected.steps, durations, clients) + LEASE_GRACE

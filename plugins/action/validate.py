@@ -13,6 +13,7 @@ from ..plugin_utils.core.errors import LabError, each
 from ..plugin_utils.core.roledata import check_libraries
 from ..plugin_utils.report.options import read_options
 from ..plugin_utils.run import evidence
+from ..plugin_utils.run.forecast import RunLimits
 from ..plugin_utils.run.options import RunOptions
 
 NO_SERVERS = (
@@ -35,12 +36,14 @@ class ActionModule(HostAction):
             self.selection,
             check_libraries,
             lambda: RunOptions.read(variables, self.task_vars.get("ansible_inventory_sources", [])),
+            lambda: RunLimits.read(variables),
             lambda: evidence.read_settings(variables),
             lambda: read_options("report", variables),
         ]
         selection = next(it for it in each(checks, lambda check: check()) if isinstance(it, Selection))
         points = [asdict(point) for point in selection.points]
-        return {"points": points, "left_out": selection.skipped, "clients": self.clients()}
+        run = {"limits": asdict(RunLimits.read(variables)), "resumes": bool(variables.get("benchmark_resume", str))}
+        return {"points": points, "left_out": selection.skipped, "clients": self.clients(), **run}
 
     def check_not_control_node(self) -> None:
         allowed = self.variables().need("lab_allow_control_node", forms.boolean)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..contract.peak import plan_forms
 from ..contract.suite import Suite
 from ..core.errors import each
 from ..core.fields import Fields, read
@@ -14,7 +15,8 @@ AddedCases = dict[str, dict[str, dict[str, Any]]]  # the parameters, by suite an
 
 
 def read_params(fields: Fields, suite: Suite) -> dict[str, Any]:
-    return {name: fields.need(name, suite.PARAMS[name]) for name in fields}
+    known = plan_forms(suite)
+    return {name: fields.need(name, known[name]) for name in fields}
 
 
 def added_cases(variables: Variables) -> AddedCases:
@@ -34,7 +36,7 @@ def _case(suite: str, listed: Fields, typed: str) -> tuple[str, dict[str, Any]]:
     if name.lower() in map(str.lower, folder.cases):
         raise listed.error(typed, f"{suite} has a case of this name. Rename yours, so that results are not mixed up.")
     case = listed.child(typed, catalogue.CASE_KEYS)
-    params = read_params(case.child("params", folder.suite.PARAMS), folder.suite)
+    params = read_params(case.child("params", plan_forms(folder.suite)), folder.suite)
     for key in folder.suite.PARAMS if folder.cases else ():
         if key not in {**folder.defaults, **params} and all(key in it["params"] for it in folder.cases.values()):
             raise case.error("params", f"every case of {suite} sets {key}, which has no default. Add it.")

@@ -12,6 +12,7 @@ from typing import Any
 
 import yaml
 
+from ..contract.peak import plan_forms
 from ..contract.suite import Suite
 from ..core import forms, roledata
 from ..core.errors import LabError
@@ -68,7 +69,7 @@ def folder(name: str) -> SuiteFolder:
     defaults, listed, cases = data.child("defaults", found.PARAMS).data, data.child("cases"), {}
     for key in listed:
         case = listed.child(key, CASE_KEYS)
-        params = {**defaults, **case.child("params", found.PARAMS).data}
+        params = {**defaults, **case.child("params", plan_forms(found)).data}
         cases[key] = {"description": case.get("description", str, ""), "params": params}
     by_length = {length: data.child("lengths", LENGTHS).child(length, found.PARAMS).data for length in LENGTHS}
     return SuiteFolder(found, defaults, cases, by_length, read_tools(data.child("tools")))

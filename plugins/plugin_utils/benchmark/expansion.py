@@ -8,6 +8,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from ..contract import peak
 from ..contract.point import Point, digest
 from ..contract.suite import Suite
 from ..core import forms
@@ -18,6 +19,7 @@ from ..core.services import declared_services
 from ..core.variables import Variables
 from . import catalogue
 from .cases import AddedCases, added_cases, read_params
+from .costs import ServerCosts
 from .experiments import PlanEntry, chosen_plan
 
 VARIABLE_ROLES = ("storage", "kernel", "network", *declared_services())
@@ -27,18 +29,23 @@ LabUnder = Callable[[Mapping[str, Any]], Lab]
 
 @dataclass
 class Selection:
-    """The points to measure, and those left out with the reason."""
+    """The points to measure, and those left out with the reason. `costs` are known once they are fitted."""
 
     skips_unfit: bool
     points: list[Point] = field(default_factory=list)
     skipped: list[dict[str, Any]] = field(default_factory=list)
+    most_samples: int | None = None
+    costs: ServerCosts = field(default_factory=ServerCosts)
 
     def leave_out(self, point: Point, error: LabError) -> None:
         if not (self.skips_unfit or point.optional):
             way_out = "Change the plan, or set benchmark_skip_unfit: true to leave out what a host cannot run."
             raise LabError(f"{point.label}: {' '.join(error.problems)}", way_out) from error
+        self.skip(point, " ".join(error.problems))
+
+    def skip(self, point: Point, reason: str) -> None:
         named = {key: getattr(point, key) for key in ("suite", "case", "params", "variant")}
-        self.skipped.append({**named, "reason": " ".join(error.problems)})
+        self.skipped.append({**named, "reason": reason})
 
 
 def suite_of(entry: Fields) -> str:
@@ -52,9 +59,10 @@ def suites_in_plan(variables: Variables) -> frozenset[str]:
 def expand(variables: Variables, lab_under: LabUnder) -> Selection:
     """Every point of a host's plan. `lab_under` resolves all roles under a variant, and so checks it."""
     chosen, added = chosen_plan(variables), added_cases(variables)
-    _check_size(chosen.entries, chosen.repeats, variables.need("benchmark_max_samples", forms.integer(1)))
+    most = variables.need("benchmark_max_samples", forms.integer(1))
+    check_size(_count(chosen.entries, chosen.repeats), most)
     labs: dict[str, Lab] = {digest({}): lab_under({})}
-    selection = Selection(chosen.skips_unfit)
+    selection = Selection(chosen.skips_unfit, most_samples=most)
     found: dict[str, tuple[PlanEntry, Point]] = {}
 
     def collect(entry: PlanEntry, point: Point) -> None:
@@ -70,13 +78,14 @@ def expand(variables: Variables, lab_under: LabUnder) -> Selection:
                 raise DoesNotFit("It needs a pool. Declare one in storage_pools; the layout directory needs no drive.")
             if digest(point.variant) not in labs:
                 labs[digest(point.variant)] = _checked_variant(point.variant, lab_under, shipped)
-            suite.validate(point, labs[digest(point.variant)])
+            plain = peak.at_load(point, suite)
+            suite.validate(plain, labs[digest(point.variant)])
         except DoesNotFit as error:
             selection.leave_out(point, error)
         except LabError as error:
             raise LabError(*(f"{entry.where}: {problem}" for problem in error.problems)) from error
         else:
-            selection.points.append(replace(point, seconds=suite.seconds(point), remote=suite.FROM_CLIENTS))
+            selection.points.append(replace(point, seconds=suite.seconds(plain), remote=suite.FROM_CLIENTS))
 
     passes: list[Callable[[], object]] = [
         lambda: each(chosen.entries, collect_all),
@@ -106,16 +115,19 @@ def _checked_variant(variant: Mapping[str, Any], lab_under: LabUnder, shipped: b
         raise LabError(*(f"vary: {problem}" for problem in error.problems)) from error
 
 
-def _check_size(entries: list[PlanEntry], repeats: int, limit: int) -> None:
+def _count(entries: list[PlanEntry], repeats: int) -> int:
     """Count before expanding, so that a plan of millions is refused at once."""
-    count = sum(
+    return sum(
         entry.get("repeats", forms.integer(1), repeats)
         * prod(len(values) for key in ("sweep", "vary") for values in _axes(entry.child(key), forms.anything).values())
         for entry in entries
     )
-    if count > limit:
+
+
+def check_size(count: int, limit: int | None, where: str = "") -> None:
+    if limit and count > limit:
         raise LabError(
-            f"benchmark_plan: this comes to {count:,} samples, and benchmark_max_samples is {limit:,}. "
+            f"benchmark_plan: this comes to {count:,} samples{where}, and benchmark_max_samples is {limit:,}. "
             "Sweep fewer values, lower benchmark_repeats, or raise the limit."
         )
 
@@ -125,14 +137,15 @@ def _points(entry: PlanEntry, repeats: int, lab: Lab, added: AddedCases) -> list
     folder, own = catalogue.folder(name), added.get(name, {})
     suite, case = folder.suite, entry.need("case", forms.choice(*folder.cases, *own, what=f"case of {name}"))
     inherited = folder.defaults if case in own else folder.cases[case]["params"]
-    fixed, sweep = entry.child("params", suite.PARAMS), entry.child("sweep", suite.PARAMS)
+    known = peak.plan_forms(suite)
+    fixed, sweep = entry.child("params", known), entry.child("sweep", known)
     for both in set(fixed) & set(sweep):
         raise sweep.error(both, "this is in params too. Keep one of the two.")
     pool = _pool(entry, suite, lab)
     declared = {**read_params(fixed, suite), **({"pool": pool} if "pool" in entry else {})}
     base = {**read_params(Fields(inherited, case), suite), **own.get(case, {}), **({"pool": pool} if pool else {})}
-    swept = {key: _axis(sweep, key, suite.PARAMS[key]) for key in sweep}
-    return [
+    swept = {key: _axis(sweep, key, known[key]) for key in sweep}
+    points = [
         Point(
             name,
             case,
@@ -147,6 +160,21 @@ def _points(entry: PlanEntry, repeats: int, lab: Lab, added: AddedCases) -> list
         for variant in _combinations(_varied(entry.child("vary"), pool or _default_pool(lab)))
         for chosen in _combinations(swept)
     ]
+    return _with_searches(points, suite, entry)
+
+
+def _with_searches(points: list[Point], suite: Suite, entry: PlanEntry) -> list[Point]:
+    try:
+        marked = [peak.marked(point, suite) for point in points]
+    except LabError as error:
+        raise LabError(f"{entry.where}: {error}") from error
+    if peak.LIMIT in points[0].params and not any(peak.LIMIT in point.params for point in marked):
+        raise LabError(
+            f"{entry.where}: {peak.LIMIT} ends the search for a peak, and there is none. "
+            f"Set one of {', '.join(suite.LOAD_PARAMS)} to {peak.PEAK}, or remove it."
+        )
+    # Points that differed only in a limit of which they have no use are one.
+    return list({it.key: it for it in marked}.values()) if peak.LIMIT in points[0].params else marked
 
 
 def _default_pool(lab: Lab) -> str | None:

@@ -6,6 +6,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from ..core.display import cell
@@ -46,7 +47,7 @@ class Point:
         """Every parameter that the user wrote, in the plan or in a case of their own."""
         return {**self.case_params, **self.params}
 
-    @property
+    @cached_property
     def key(self) -> str:
         return digest([self.suite, self.case, self.params, self.variant])
 

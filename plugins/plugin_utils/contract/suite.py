@@ -58,15 +58,15 @@ class Command:
 class Cost:
     """What a point is expected to cost on its server, in `seconds` outside its samples and in bytes `written`.
 
-    `kind` is a word for the user: filling, preconditioning, loading, resetting. It is paid before each sample or, with
-    `lasts: run`, once for all costs of the same `subject`, until the pool or the data is made anew. A larger cost of a
-    subject that is paid for adds only the difference, as when a file grows.
+    `kind` is a word for the user: filling, preconditioning, loading, resetting. It is paid with each sample, or once
+    for all costs of the same `subject`: it then `lasts` until the next switch of variant, or for the run, until a
+    reboot or a rebuild. A larger cost of a subject that is paid for adds only the difference, as when a file grows.
     """
 
     kind: str
     seconds: float
     written: int = 0
-    lasts: Literal["sample", "run"] = "sample"
+    lasts: Literal["sample", "variant", "run"] = "sample"
     subject: str = ""
 
 

@@ -19,7 +19,7 @@ T = TypeVar("T")
 Form = Callable[[Any], T]
 
 SIZE_UNITS = "bkmgtp"
-SECONDS_IN = {"": 1.0, "us": 1e-6, "ms": 1e-3, "s": 1.0, "sec": 1.0, "m": 60.0, "min": 60.0, "h": 3600.0}
+SECONDS_IN = {"": 1.0, "us": 1e-6, "ms": 1e-3, "s": 1.0, "sec": 1.0, "m": 60.0, "min": 60.0, "h": 3600.0, "d": 86400.0}
 TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
@@ -73,11 +73,22 @@ def size(value: Any) -> int:
 
 def seconds(value: Any) -> float:
     """Read a duration: 30, 30s, 5m, 1h30m."""
-    part = r"(\d+(?:\.\d+)?) ?(us|ms|sec|min|s|m|h|$) ?"
+    part = r"(\d+(?:\.\d+)?) ?(us|ms|sec|min|s|m|h|d|$) ?"
     typed = str(value).strip().lower()
     if not re.fullmatch(f"(?:{part})+", typed):
         raise ValueError(f"{shown(value)} is not a duration. Write it like 30, 30s or 5m.")
     return sum(float(amount) * SECONDS_IN[unit] for amount, unit in re.findall(part, typed))
+
+
+def share(value: Any) -> float:
+    """Read a share below 100%: 5%, 5 or 0.05."""
+    typed = str(value).strip()
+    amount = number(typed.removesuffix("%").replace(",", "."))
+    if not typed.endswith("%") and 0.5 <= amount < 1:
+        raise ValueError(f"{typed} could mean {amount:g}% or {amount:.0%}. Write it with a percent sign.")
+    if not 0 <= amount < 100:
+        raise ValueError(f"{shown(value)} is out of range. Write a share below 100%, such as 5%.")
+    return amount / 100 if typed.endswith("%") or amount >= 1 else amount
 
 
 def size_label(value: Any) -> str:

@@ -4,17 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from ..benchmark import catalogue
-from ..benchmark.expansion import Selection
+from ..benchmark.costs import PointCosts, ServerCosts, resyncs
+from ..benchmark.expansion import Selection, check_size
+from ..contract import peak
 from ..contract.point import Point, digest
 from ..contract.suite import SampleContext
 from ..core import roledata
 from ..core.errors import DoesNotFit, LabError, each
 from ..core.host import Host
 from . import variants
+
+
+def at_load(context: SampleContext, load: int) -> SampleContext:
+    return replace(context, point=peak.at_load(context.point, catalogue.suite(context.point.suite), load))
+
+
+def obstacle(context: SampleContext, load: int) -> str | None:
+    """Why the hosts cannot run a peak's point at this load, if they cannot."""
+    try:
+        catalogue.suite(context.point.suite).fit(at_load(context, load))
+    except DoesNotFit as error:
+        return " ".join(error.problems)
+    return None
+
+
+def first_load(context: SampleContext) -> int:
+    """The suite's choice, or the highest of its halves that the hosts can run."""
+    chosen = catalogue.suite(context.point.suite).first_load(at_load(context, 1), context.point.peak or "")
+    halves = (chosen >> times for times in range(chosen.bit_length()))
+    return next((load for load in halves if not obstacle(context, load)), chosen)
 
 
 class Inspected(Protocol):
@@ -42,21 +64,28 @@ class Fitter:
     _inspections: dict[str, Inspected] = field(default_factory=dict)
 
     def fit(self, declared: Selection) -> Selection:
-        fitted = Selection(declared.skips_unfit, skipped=declared.skipped)
+        fitted = replace(declared, points=[], costs=ServerCosts.of(self._inspect({}).host))
 
         def admit(point: Point) -> None:
             try:
                 self._check_variant(point.variant)
-                fitted.points += catalogue.suite(point.suite).fit(self.context(point))
+                found = catalogue.suite(point.suite).fit(self.context(point))
+                points = [peak.searched_again(it, point) for it in found]
+                fitted.costs.points.update({it.key: PointCosts.of(self.context(it)) for it in points})
             except DoesNotFit as error:
                 fitted.leave_out(point, error)
+            else:
+                fitted.points += points
+                fitted.costs.resyncs[digest(point.variant)] = resyncs(self._inspect(point.variant).host)
 
         each(declared.points, admit)
+        check_size(sum(point.repeats for point in fitted.points), fitted.most_samples, " on this hardware")
         return fitted
 
     def context(self, point: Point) -> SampleContext:
-        """A point as its first sample will see it, on the server as it would be under the point's variant."""
-        return self.locate(point, self._inspect(point.variant).host)
+        """A point on the server as it would be under its variant; a peak at the load where its search starts."""
+        context = self.locate(point, self._inspect(point.variant).host)
+        return at_load(context, first_load(context)) if point.peak else context
 
     def _check_variant(self, variant: Mapping[str, Any]) -> None:
         """It must be one that can take effect."""

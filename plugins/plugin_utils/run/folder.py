@@ -6,19 +6,23 @@ import fcntl
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ...module_utils.system import state
 from ...module_utils.system.errors import StateError
 from ...module_utils.system.files import write_atomically
-from ..contract.point import Point, digest
+from ..contract.point import digest
 from ..core.documents import decode, encoding_of
 from ..core.errors import LabError
+from .decisions import Decisions, key_of
+from .schedule import Stored
 
+T = TypeVar("T")
 FORMAT = 1
+SAMPLES, PILOTS = "samples.jsonl", "pilots.jsonl"
 
 
 def file_name(text: str) -> str:
@@ -38,7 +42,7 @@ class RunFolder:
             raise LabError(f"{self.path} exists. Choose another benchmark_run_name, or resume it.") from error
         except OSError as error:
             raise LabError(f"{self.path} cannot be made: {error.strerror}. Change benchmark_results_dir.") from error
-        (self.path / "samples.jsonl").touch()
+        (self.path / SAMPLES).touch()
 
     def read_run(self) -> dict[str, Any]:
         try:
@@ -57,40 +61,51 @@ class RunFolder:
         for name, text in raw.items():
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             (self.path / name).write_text(text, encoding="utf-8")
-        with (self.path / "samples.jsonl").open("a", encoding="utf-8") as stream:
+        with (self.path / (PILOTS if "pilot" in sample else SAMPLES)).open("a", encoding="utf-8") as stream:
             fcntl.flock(stream, fcntl.LOCK_EX)
             stream.write(json.dumps(sample, allow_nan=False) + "\n")
             stream.flush()
             os.fsync(stream.fileno())
 
     def mend(self) -> None:
-        """End the samples with a whole line: drop a half-written one, which is the sample that was lost."""
-        file = self.path / "samples.jsonl"
-        if file.exists() and encoding_of(saved := file.read_bytes()) == "utf-16":  # new lines are added in UTF-8
-            write_atomically(file, decode(saved, "replace"), mode=None)
-        with file.open("a+b") as stream:
-            stream.seek(0)
-            content = stream.read()
-            last = content.rpartition(b"\n")[2]
-            try:
-                json.loads(last)
-                stream.write(b"\n")
-            except ValueError:
-                stream.truncate(len(content) - len(last))
+        """End the samples and pilots with a whole line: drop a half-written one, which is the sample that was lost."""
+        (self.path / SAMPLES).touch()
+        for file in self._logs():
+            if encoding_of(saved := file.read_bytes()) == "utf-16":  # new lines are added in UTF-8
+                write_atomically(file, decode(saved, "replace"), mode=None)
+            with file.open("a+b") as stream:
+                stream.seek(0)
+                content = stream.read()
+                last = content.rpartition(b"\n")[2]
+                try:
+                    json.loads(last)
+                    stream.write(b"\n")
+                except ValueError:
+                    stream.truncate(len(content) - len(last))
 
     def statuses(self) -> dict[tuple[str, str, int], str]:
         """The status of each stored sample, by host, point's key and repeat."""
-        found = {}
-        lines = decode((self.path / "samples.jsonl").read_bytes()).split("\n")
-        for number, line in enumerate(lines, 1):
+        return dict(self._read(self.path / SAMPLES, lambda it: ((it["host"], key_of(it), it["repeat"]), it["status"])))
+
+    def replay(self, decisions: Mapping[str, Decisions]) -> set[Stored]:
+        """Show each host's decisions the stored pilots and samples, and give which those are."""
+
+        def note(record: dict[str, Any]) -> Stored:
+            decisions[record["host"]].note(record)
+            return record["host"], key_of(record), record["repeat"], "pilot" in record
+
+        return {stored for file in self._logs() for stored in self._read(file, note)}
+
+    def _read(self, file: Path, read: Callable[[dict[str, Any]], T]) -> Iterator[T]:
+        for number, line in enumerate(decode(file.read_bytes()).split("\n"), 1):
             try:
                 if line.strip():
-                    it = json.loads(line)
-                    key = Point(it["suite"], it["case"], it["params"], it["variant"]).key
-                    found[it["host"], key, it["repeat"]] = it["status"]
+                    yield read(json.loads(line))
             except (ValueError, KeyError, TypeError) as error:
-                raise LabError(f"{self.path}/samples.jsonl, line {number}, is damaged. Remove that line.") from error
-        return found
+                raise LabError(f"{file}, line {number}, is damaged. Remove that line.") from error
+
+    def _logs(self) -> list[Path]:
+        return [self.path / name for name in (PILOTS, SAMPLES) if (self.path / name).exists()]
 
     def _write(self, name: str, record: Mapping[str, Any]) -> None:
         write_atomically(self.path / name, json.dumps(record, indent=2, ensure_ascii=False) + "\n", mode=None)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol, cast
 
 from ansible.errors import AnsibleConnectionFailure
@@ -15,6 +16,7 @@ from ...module_utils.measure.server import stop_server
 from ...module_utils.observation import Observation, ObservationRequest
 from ...module_utils.system.model import LeaseRequest
 from ..benchmark import catalogue
+from ..contract import peak
 from ..contract.point import Point, assignments, digest
 from ..contract.suite import Call, SampleContext
 from ..core.errors import DoesNotFit, LabError
@@ -23,6 +25,7 @@ from ..core.host import Host
 from ..core.readback import faults
 from . import jobs, variants
 from .evidence import InstrumentChoice
+from .schedule import Step, under_same_variant
 from .state import HostState, InForce, Run, RunState
 
 LONGEST_SWITCH = 3600  # seconds: a reboot of a large server, or a rebuild
@@ -95,7 +98,7 @@ class Participant:
             raise Lost(f"The connection was lost: {error.message}") from error
         if reply.get("refused"):
             raise Lost(reply["refused"])
-        self.own.note_clock(reply["time"], time.time())
+        self.own.note_clock(reply["time"], time.monotonic())
         return reply
 
     def context(self, point: Point, server: Host | None = None) -> SampleContext:
@@ -111,18 +114,32 @@ class Participant:
             )
         return SampleContext(point, server, tuple(client.host for client in clients.values()) or (server,))
 
+    def own_step(self, step: Step) -> Step:
+        """As this server's own plan has it: its default pool, or a case of its inventory, may not be another's."""
+        return replace(step, point=self._own_points.get(step.point.key, step.point))
+
+    def _needs_variant_of(self, index: int) -> bool:
+        steps = under_same_variant(self.run.steps, index, self.channel.host)
+        return any(self.own.decisions.may_need(self.own_step(step)) for step in steps)
+
+    @cached_property
+    def _own_points(self) -> dict[str, Point]:
+        return {point.key: point for point in self.own.selection.points} if self.own.selection else {}
+
     def take_lease(self) -> None:
         """Take it from whoever was found to hold it. How long that takes is the first guess at a client's approach."""
-        began, previous = time.time(), self.own.host.observed["lease"]
+        began, previous = time.monotonic(), self.own.host.observed["lease"]
         self.reach("lease", hold={**self.hold(), "breaking": previous["holder"] if previous else None})
-        self.own.approach = 2 * (time.time() - began) + 0.5
+        self.own.approach = 2 * (time.monotonic() - began) + 0.5
 
     def announce(self, step: int | None) -> dict[str, Any]:
         """Journal the variant of a step. Without a step, the switch is the last one, back to the declared state."""
         own, variant = self.own, {} if step is None else dict(self.run.steps[step].point.variant)
         if variant == own.in_force.variant and not own.in_force.problem:
             return {}
-        own.switching_since = time.time()
+        if step is not None and not self._needs_variant_of(step):
+            return {}
+        own.switching_since = time.monotonic()
         if variant:
             self.reach("lease", hold=self.hold(LONGEST_SWITCH), variant=variant)
         own.in_force, own.prepared = InForce(variant, problem="The switch did not finish."), {}
@@ -132,7 +149,7 @@ class Participant:
     def settle(self, plan: Mapping[str, Any] | None, failure: str | None = None) -> None:
         """Tell from the last plan under the variant whether it took effect."""
         own, in_force = self.own, self.own.in_force
-        own.timing["switch_seconds"] += time.time() - own.switching_since
+        own.timing["switch_seconds"] += time.monotonic() - own.switching_since
         if plan is None:
             in_force.problem = failure or "The switch failed."
             self.reach("lease", hold=self.hold())  # tells a failed switch from a lost host
@@ -163,7 +180,7 @@ class Participant:
             suite = catalogue.suite(point.suite)
             calls.append((suite.MODULE, Call.of(stop_server, {}) if suite.SERVER else None))
             try:
-                calls.append((suite.MODULE, suite.cleanup(self.context(point))))
+                calls.append((suite.MODULE, suite.cleanup(self.context(peak.at_load(point, suite)))))
             except (NoClient, DoesNotFit):
                 continue
         wanted = [(module, jobs.hook_call(call)) for module, call in calls if call]

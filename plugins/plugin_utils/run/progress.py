@@ -4,53 +4,79 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 from ..contract.point import Point
 from ..core.display import counted, duration_text, table
-from .schedule import Step, durations, interleaved
+from .estimate import seconds_left, slowest
+from .forecast import Forecast
+from .schedule import interleaved
+from .search import Peak
+from .state import Run
 
 COLORS = {"valid": None, "suspect": "yellow", "invalid": "red", "failed": "red"}
 
 
-def overview(steps: Sequence[Step], left_out: Mapping[str, Sequence[Mapping[str, Any]]]) -> str:
-    """The schedule by case, with what each server leaves out."""
-    samples: Counter[tuple[str, str]] = Counter()
-    seconds: dict[tuple[str, str], float] = {}
-    points: dict[tuple[str, str], set[str]] = {}
-    for step, duration in zip(steps, durations(steps)):
-        case = step.point.suite, step.point.case
-        samples[case] += len(step.servers)
-        seconds[case] = seconds.get(case, 0) + duration
-        points.setdefault(case, set()).add(step.point.key)
-    rows = [(*case, len(points[case]), samples[case], duration_text(seconds[case])) for case in sorted(samples)]
-    servers = {server for step in steps for server in step.servers}
+def overview(forecast: Forecast, fitted: bool = True) -> str:
+    """The schedule by case, what its time goes to, and what each server leaves out."""
+    steps, repeats = forecast.steps, [step for step in forecast.steps if not step.pilot]
+    count, servers = sum(len(step.servers) for step in repeats), {it for step in steps for it in step.servers}
+    most = "At most " if forecast.limits.precision else ""
+    rest = "" if fitted else ", and more for filling and loading data: rehearse counts those"
     lines = [
-        f"{counted(sum(samples.values()), 'sample')} on {counted(len(servers), 'server')}, "
-        f"about {duration_text(sum(seconds.values()))} plus the loading of data.",
-        *([table(("suite", "case", "points", "samples", "time"), rows)] if rows else []),
+        f"{most}{counted(count, 'sample')} on {counted(len(servers), 'server')}, "
+        f"about {duration_text(forecast.seconds)}{rest}.",
+        *([table(("suite", "case", "points", "samples", "time"), _by_case(forecast))] if steps else []),
     ]
+    if fitted and steps:
+        parts = (f"{kind} {duration_text(seconds)}" for kind, seconds in forecast.spent.items() if seconds >= 1)
+        lines.append(f"The time goes to: {', '.join(parts)}.")
     if not interleaved(step.point for step in steps):
         lines.append("Some variants take a reboot or a rebuild, so their repeats are not interleaved.")
-    for server, skips in left_out.items():
-        for it in skips:
+    if forecast.limits.budget:
+        fits = f"Stages after stage {forecast.last_stage} do not fit" if forecast.last_stage else "All stages fit"
+        lines.append(f"{fits} the budget of {duration_text(forecast.limits.budget)}.")
+    for server, selection in forecast.selections.items():
+        for it in selection.skipped:
             label = Point(it["suite"], it["case"], it["params"], it["variant"]).label
             lines.append(f"{server}: skips {label}: {it['reason']}")
     return "\n".join(lines)
 
 
-def seconds_left(expected: Sequence[float], finished: int, elapsed: float) -> float:
-    """Scale the estimate by the pace so far, trusting that more as the run goes on."""
-    prior = 0.1 * sum(expected)
-    return sum(expected[finished:]) * (elapsed + prior) / (sum(expected[:finished]) + prior)
+def _by_case(forecast: Forecast) -> list[tuple[str, str, int, int, str]]:
+    samples: Counter[tuple[str, str]] = Counter()
+    seconds: dict[tuple[str, str], float] = {}
+    points: dict[tuple[str, str], set[str]] = {}
+    for step, spending in zip(forecast.steps, forecast.spending[1:]):
+        case = step.point.suite, step.point.case
+        samples[case] += 0 if step.pilot else len(step.servers)
+        seconds[case] = seconds.get(case, 0) + slowest(spending).total
+        points.setdefault(case, set()).add(step.point.key)
+    return [(*case, len(points[case]), samples[case], duration_text(seconds[case])) for case in sorted(samples)]
+
+
+def position(run: Run, expected: Sequence[bool], index: int, now: float) -> tuple[str, float]:
+    """How far the repeats have got once this step is done, and the seconds left, of the steps that are `expected`."""
+    steps = [(step, slowest(spent)) for step, spent in zip(run.steps, run.spending[1:])]
+    done, ahead = list(compress(steps[: index + 1], expected)), list(compress(steps, expected))
+    ahead = ahead[len(done) :]
+    finished, coming = (sum(not step.pilot for step, _spent in part) for part in (done, ahead))
+    rest = [*(spent for _step, spent in ahead), slowest(run.spending[-1])]
+    return f"{finished}/{finished + coming}", seconds_left([it for _step, it in done], rest, now - (run.opened or now))
+
+
+def peak_line(point: Point, found: Peak) -> str:
+    return f"{point.label}: the repeats get {point.peak}={found.value}. {found.reason}"
 
 
 def line(sample: Mapping[str, Any], point: Point, position: str, left: float) -> str:
     metric = sample["metrics"].get(sample["primary"])
     figure = f"{sample['primary']} {_figure(metric['value'], metric['unit'])}, " if metric else ""
     reason = f"\n    {sample['reason']}" if sample["reason"] else ""
+    turn = f"pilot at {sample['pilot']['value']}" if "pilot" in sample else f"#{sample['repeat']}"
     return (
-        f"[{position}] {sample['host']}: {point.label} #{sample['repeat']}: {figure}{sample['status']}; "
+        f"[{position}] {sample['host']}: {point.label} {turn}: {figure}{sample['status']}; "
         f"{duration_text(left)} left{reason}"
     )
 

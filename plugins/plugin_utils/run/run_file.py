@@ -21,6 +21,7 @@ from ..core.variables import Variables
 from ..record.host_file import identity
 from . import schedule
 from .folder import file_name
+from .forecast import ALL_STAGES, Forecast, RunLimits
 from .samples import timestamp
 from .state import HostState, Run
 from .variants import fingerprint
@@ -43,11 +44,16 @@ def fresh_name(results: Path, variables: Variables) -> str:
 
 
 def opened(
-    stored: Mapping[str, Any], run: Run, invited: Sequence[str], states: Mapping[str, HostState], variables: Variables
+    stored: Mapping[str, Any],
+    run: Run,
+    invited: Sequence[str],
+    states: Mapping[str, HostState],
+    forecast: Forecast,
+    variables: Variables,
 ) -> dict[str, Any]:
     """The record of a run that starts, or that carries on from `stored`."""
     chosen, now = chosen_plan(variables), timestamp(time.time())
-    selections = {name: state.selection for name, state in states.items() if state.selection}
+    selections, budget = forecast.selections, forecast.limits.budget
     points = {name: selection.points for name, selection in selections.items()}
     first = {
         "run": run.name,
@@ -55,6 +61,8 @@ def opened(
         "started": now,
         "seed": run.seed,
         "repeats": chosen.repeats,
+        "precision": forecast.limits.precision,
+        "estimate": {"seconds": round(forecast.seconds), "by_kind": {k: round(it) for k, it in forecast.spent.items()}},
         "experiment": chosen.experiment,
         "plan": [entry.data for entry in chosen.entries],
         "versions": {
@@ -73,6 +81,7 @@ def opened(
         **stored,
         "state": "running",
         "ended": None,
+        "budget": budget and {"seconds": budget, "last_stage": forecast.last_stage},
         "expected": sum(expected.values()),
         "expected_by_host": expected,
         "basis": {**stored.get("basis", {}), **{name: basis(state) for name, state in states.items()}},
@@ -90,8 +99,11 @@ def closed(
     statuses: Sequence[str],
 ) -> dict[str, Any]:
     reasons = {name: _why_lost(states.get(name), name in active) for name in invited}
+    expected = {**record["expected_by_host"], **{name: _expected(it) for name, it in states.items() if it.selection}}
     ended = {
         **record,
+        "expected": sum(expected.values()),
+        "expected_by_host": expected,
         "ended": timestamp(time.time()),
         "lost": {name: reason for name, reason in reasons.items() if reason},
         "timing": {
@@ -100,6 +112,11 @@ def closed(
         },
     }
     return {**ended, "state": "failed" if problems(ended, statuses) else "complete"}
+
+
+def _expected(state: HostState) -> int:
+    points = state.selection.points if state.selection else []
+    return sum(state.decisions.repeats(point) or point.repeats for point in points)
 
 
 def problems(record: Mapping[str, Any], statuses: Sequence[str]) -> list[str]:
@@ -133,7 +150,7 @@ def basis(state: HostState) -> dict[str, Any]:
     }
 
 
-def changes_since(stored: Mapping[str, Any], states: Mapping[str, HostState]) -> list[str]:
+def changes_since(stored: Mapping[str, Any], states: Mapping[str, HostState], limits: RunLimits) -> list[str]:
     """What differs from when the run began, so that new samples would not be repeats of the old ones.
 
     A host that was lost from the start may join now.
@@ -142,4 +159,19 @@ def changes_since(stored: Mapping[str, Any], states: Mapping[str, HostState]) ->
     for name, state in states.items():
         then, now = stored["basis"].get(name, {}), basis(state)
         found += [f"{name}: the {part} changed since it began." for part in then if then[part] != now[part]]
+    if stored.get("precision") != limits.precision:
+        began = f"{stored['precision']:.2%}" if stored.get("precision") else "none"
+        found.append(f"benchmark_precision changed: it began with {began}.")
+    release = (stored.get("versions") or {}).get("benchlab.poc")
+    if found and release and release != collection_version():
+        found.append(
+            f"It began with benchlab.poc {release}, and this is {collection_version()}, which may have corrected its "
+            f"experiment or its settings. If you changed nothing, finish it with {release}."
+        )
     return found
+
+
+def last_stage(stored: Mapping[str, Any], limits: RunLimits) -> int | None:
+    """Under the same budget, a resumed run measures the same stages. Under another, they are chosen anew."""
+    budget = stored.get("budget")
+    return (budget["last_stage"] or ALL_STAGES) if budget and budget["seconds"] == limits.budget else None

@@ -6,17 +6,21 @@ import secrets
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
 from typing import Any, cast
 
 from ...module_utils.measure.model import Answer, HookCall, Progress, RecorderJob, Reply
 from ..benchmark import catalogue
+from ..contract import peak
 from ..contract.point import Point, digest
 from ..contract.suite import SampleContext, Workload
 from ..core.errors import LabError
 from ..core.holder import orphaned
-from . import jobs, progress, samples, variants
+from . import fitting, jobs, progress, samples, search, variants
 from .participant import Lost, NoClient, Participant
+from .schedule import Step
+from .search import Peak
 from .state import Armed
 
 LONGEST_PREPARATION = 3600  # seconds for one call: filling files, loading a table
@@ -44,6 +48,8 @@ class Sampler:
     def local(self) -> None:
         with self._recording():
             context = self._prepared()
+            if context is None:
+                return
             workload = catalogue.suite(context.point.suite).workload(context)
             job = jobs.load_job(self.host.channel.instruments(), context, workload, self._name)
             self._finish(context, workload, {}, part="load", job=job)
@@ -101,7 +107,7 @@ class Sampler:
         if armed is None:
             return
         with self._recording():
-            self.host.context(armed.context.point)  # a client that was lost meanwhile has no answer
+            self.host.context(self._point)  # a client that was lost meanwhile has no answer
             answers = {name: it.answer for name, it in self.host.state.hosts(list(armed.workload.loads)).items()}
             job = jobs.window_job(armed.instruments, armed.context, armed.workload, self._name)
             self._finish(armed.context, armed.workload, answers, part="collect", job=job)
@@ -110,12 +116,13 @@ class Sampler:
     def _name(self) -> str:
         return self.host.channel.host
 
+    @cached_property
+    def _step(self) -> Step:
+        return self.host.own_step(self.host.run.steps[self.index])
+
     @property
     def _point(self) -> Point:
-        """As this server's own plan has it: its default pool, or a case of its inventory, may not be another's."""
-        shared, selection = self.host.run.steps[self.index].point, self.host.own.selection
-        alike = (it for it in (selection.points if selection else []) if it.params == shared.params)
-        return next((it for it in alike if it.key == shared.key), shared)
+        return self._step.point
 
     def _measure(self, seconds: float = 0, **arguments: Any) -> Reply:
         return self.host.reach(catalogue.suite(self._point.suite).MODULE, hold=self.host.hold(seconds), **arguments)
@@ -132,11 +139,40 @@ class Sampler:
         except LabError as error:
             self._store({**samples.failed(" ".join(error.problems)), "started": samples.timestamp(time.time())})
 
-    def _prepared(self) -> SampleContext:
-        own = self.host.own
+    def _search(self) -> int | Peak:
+        """The load of the point's next pilot or, once they have found it, its peak."""
+        decisions, point = self.host.own.decisions, self._point
+        if point.key not in decisions.peaks:
+            context, pilots = self.host.context(point), decisions.pilots.get(point.key, [])
+            first, obstacle = fitting.first_load(context), partial(fitting.obstacle, context)
+            found = search.advance(pilots, first, peak.p99_limit(point), obstacle)
+            if not isinstance(found, Peak):
+                return found
+            decisions.peaks[point.key] = found
+            self.host.say(progress.peak_line(point, found), None if found.reached else "yellow")
+        return decisions.peaks[point.key]
+
+    def _context(self) -> SampleContext | None:
+        """What to measure, as its suite sees it. None where the step is passed over."""
+        if not self.host.own.decisions.is_due(self._step):
+            return None
+        context = self.host.context(self._point)
+        if self._point.peak is None:
+            return context
+        found = self._search()
+        if isinstance(found, Peak):
+            return None if self._step.pilot else fitting.at_load(context, found.value)
+        if not self._step.pilot:  # its pilots were missed, and a resumed run makes up for both
+            return None
+        self.host.own.pilot_load, context = found, fitting.at_load(context, found)
+        return replace(context, point=catalogue.suite(self._point.suite).pilot(context.point))
+
+    def _prepared(self) -> SampleContext | None:
+        own, context = self.host.own, self._context()
+        if context is None:
+            return None
         if own.in_force.problem:
             raise LabError(f"Not measured, because its configuration did not take effect: {own.in_force.problem}")
-        context = self.host.context(self._point)
         name, pool = context.point.suite, own.host.pools.get(context.options.get("pool", ""))
         if pool and pool.problem:
             raise LabError(f'Not measured, because the pool "{pool.name}" cannot be used: {pool.problem}')
@@ -151,9 +187,9 @@ class Sampler:
 
     def _call_until_done(self, call: HookCall) -> Mapping[str, Any]:
         while not orphaned():
-            began = time.time()
+            began = time.monotonic()
             answer = self._measure(LONGEST_PREPARATION, part="hook", job=call)["answer"]
-            self.host.own.timing["prepare_seconds"] += time.time() - began
+            self.host.own.timing["prepare_seconds"] += time.monotonic() - began
             if "error" in answer:
                 raise LabError(answer["error"])
             if not (note := cast(Progress, answer["hook"]).get("progress")):
@@ -163,7 +199,7 @@ class Sampler:
 
     def _finish(self, context: SampleContext, workload: Workload, answers: Mapping[str, Answer], **call: Any) -> None:
         """Make the server's last call of a sample, which also reads every setting back, and store the sample."""
-        own, began = self.host.own, time.time()
+        own, began = self.host.own, time.monotonic()
         read_back = self.host.channel.read_back(own.in_force.variant)
         reply = self._measure(workload.deadline, observe=read_back.request, **call)
         host, settings = read_back.inspect(reply["observed"])
@@ -171,11 +207,33 @@ class Sampler:
         checks = [variants.steadiness(own.in_force.settings, settings)]
         checks += [variants.completeness(own.in_force.gaps)] if own.in_force.variant else []
         checks += variants.nic_in_path(own.in_force.variant, context.local)
+        found = None if self._step.pilot else own.decisions.peaks.get(self._point.key)
+        checks += [found.check()] if found else []
         opened = reply["answer"].get("window", {}).get("started")
         body = samples.measured(context, workload, answers, checks)
         own.host = host
-        started = samples.timestamp(opened - own.clock_ahead if opened else began)
+        started = samples.timestamp(time.time() - time.monotonic() + (opened - own.clock_ahead if opened else began))
         self._store({**body, "started": started}, workload, answers)
+        self._await_settling(context)
+
+    def _await_settling(self, context: SampleContext) -> None:
+        """What a sample leaves running would fall into the next one's window, whichever suite that belongs to."""
+        call = catalogue.suite(context.point.suite).settling(context)
+        try:
+            if call:
+                self._call_until_done(jobs.hook_call(call))
+        except Lost:
+            raise
+        except LabError as error:
+            self.host.say(f"could not wait for the work that the sample left: {error}", "yellow")
+
+    def _load_record(self) -> dict[str, Any]:
+        """Where a sample stands in the search for its peak."""
+        own, parameter = self.host.own, self._point.peak
+        if self._step.pilot:
+            return {"pilot": {"parameter": parameter, "value": own.pilot_load}}
+        found = own.decisions.peaks.get(self._point.key)
+        return {"peak": {"parameter": parameter, **asdict(found)}} if found else {}
 
     def _store(
         self, body: dict[str, Any], workload: Workload | None = None, answers: Mapping[str, Answer] | None = None
@@ -183,12 +241,18 @@ class Sampler:
         if orphaned():  # a resumed run may already be measuring this very sample
             raise Lost(KILLED)
         own, run, point = self.host.own, self.host.run, self._point
-        sample = {**samples.heading(self._name, point, run.steps[self.index].repeat), **body}
+        sample = {
+            **samples.heading(self._name, point, self._step.repeat, self._step.pilot),
+            **body,
+            **self._load_record(),
+        }
         raw = samples.raw_files(sample["id"], workload, answers or {})
         sample.update(fingerprint=variants.fingerprint(own.in_force.settings), raw=sorted(raw))
-        run.folder.append(samples.finite(sample), raw)
+        sample = samples.finite(sample)
+        run.folder.append(sample, raw)
+        own.decisions.note(sample)
         if sample["status"] == "failed":
             own.prepared.pop(point.suite, None)
-        left = progress.seconds_left(run.durations, self.index + 1, time.time() - (run.opened or 0))
-        line = progress.line(sample, point, f"{self.index + 1}/{len(run.steps)}", left)
+        expected = [own.decisions.expects(self.host.own_step(step)) for step in run.steps]
+        line = progress.line(sample, point, *progress.position(run, expected, self.index, time.monotonic()))
         self.host.channel.say(line, progress.COLORS[sample["status"]])

@@ -27,10 +27,10 @@ def timestamp(moment: float) -> str:
     return datetime.fromtimestamp(moment, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def heading(host: str, point: Point, repeat: int) -> dict[str, Any]:
+def heading(host: str, point: Point, repeat: int, pilot: bool = False) -> dict[str, Any]:
     return {
         "format": FORMAT,
-        "id": f"{file_name(host)}/{point.suite}-{point.case}-{point.key}-{repeat}",
+        "id": f"{file_name(host)}/{point.suite}-{point.case}-{point.key}-{'pilot-' * pilot}{repeat}",
         "host": host,
         "suite": point.suite,
         "case": point.case,

@@ -5,25 +5,30 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import Any, TypeVar
 
 from ..contract.point import Point, digest
 from ..core.services import declared_services
+from .search import MOST_PILOTS
 
 T = TypeVar("T")
 COSTLY = ("kernel_boot_args", "storage_pools", *(name for it in declared_services().values() for name in it.costly))
-SECONDS_AROUND = {"local": 1.0, "remote": 3.0, "switch": 5.0, "costly switch": 120.0}  # for the estimate only
+Stored = tuple[str, str, int, bool]  # a server, a point's key, a repeat, and whether it is a pilot
 
 
 @dataclass(frozen=True)
 class Step:
-    """One repeat of one point, on servers that share no client and so can run at the same moment."""
+    """One repeat of one point, on servers that share no client and so can run at the same moment.
+
+    The schedule has room for all the pilots and repeats that a point may need. A server passes over the spare ones.
+    """
 
     point: Point
     repeat: int
     servers: tuple[str, ...]
     remote: bool
+    pilot: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,19 +72,28 @@ def build(
     plans: Mapping[str, Sequence[Point]],
     clients: Mapping[str, Collection[str]],
     seed: int,
-    done: Collection[tuple[str, str, int]] = (),
+    done: Collection[Stored] = (),
 ) -> list[Step]:
-    """Schedule each server's points, less the samples `done` as (server, point's key, repeat)."""
+    """Schedule each server's points, less what is `done`. A point's pilots come just before its first repeat."""
     repeats = {server: {point.key: point.repeats for point in points} for server, points in plans.items()}
     by_repeats = sorted((point for points in plans.values() for point in points), key=lambda point: point.repeats)
     steps = []
     for point, repeat in order(list({point.key: point for point in by_repeats}.values()), seed):
-        key = point.key
-        due = [it for it in plans if repeats[it].get(key, 0) >= repeat and (it, key, repeat) not in done]
-        local = tuple(server for server in due if not (point.remote and clients[server]))
-        steps += [Step(point, repeat, local, remote=False)] if local else []
-        steps += [Step(point, repeat, wave, True) for wave in _waves([it for it in due if it not in local], clients)]
+        key, pilots = point.key, range(1, MOST_PILOTS + 1) if point.peak and repeat == 1 else ()
+        servers = [it for it in plans if repeats[it].get(key, 0) >= repeat and (it, key, repeat, False) not in done]
+        for number, pilot in (*((it, True) for it in pilots), (repeat, False)):
+            due = [it for it in servers if (it, key, number, pilot) not in done]
+            local = tuple(server for server in due if not (point.remote and clients[server]))
+            waves = _waves([it for it in due if it not in local], clients)
+            steps += [Step(point, number, local, False, pilot)] if local else []
+            steps += [Step(point, number, wave, True, pilot) for wave in waves]
     return steps
+
+
+def under_same_variant(steps: Sequence[Step], index: int, server: str) -> Iterator[Step]:
+    """A server's steps from this one up to its next switch."""
+    own = (step for step in steps[index:] if server in step.servers)
+    return takewhile(lambda step: step.point.variant == steps[index].point.variant, own)
 
 
 def switches(steps: Sequence[Step]) -> list[list[str]]:
@@ -104,26 +118,15 @@ def segments(steps: Sequence[Step]) -> list[Segment]:
     return found
 
 
-def longest_wait(steps: Sequence[Step], clients: Mapping[str, Collection[str]]) -> float:
+def longest_wait(steps: Sequence[Step], durations: Sequence[float], clients: Mapping[str, Collection[str]]) -> float:
     """The longest time from one sign of life to the next on any host, which its lease has to bridge."""
-    ends = list(accumulate(durations(steps), initial=0.0))
+    ends = list(accumulate(durations, initial=0.0))
     last = dict.fromkeys([*clients, *(client for names in clients.values() for client in names)], 0.0)
     longest = 0.0
     for step, start in zip(steps, ends):
         for host in (*step.servers, *(it for server in step.servers if step.remote for it in clients[server])):
             longest, last[host] = max(longest, start - last[host]), start
     return max([longest, *(ends[-1] - start for start in last.values())])
-
-
-def durations(steps: Sequence[Step]) -> list[float]:
-    """The seconds that each step is expected to take."""
-    seconds, costly = [], costly_part({})
-    for step, changing in zip(steps, switches(steps)):
-        switch = "switch" if costly_part(step.point.variant) == costly else "costly switch"
-        costly = costly_part(step.point.variant)
-        around = SECONDS_AROUND["remote" if step.remote else "local"] + (SECONDS_AROUND[switch] if changing else 0)
-        seconds.append(step.point.seconds + around)
-    return seconds
 
 
 def _waves(servers: Sequence[str], clients: Mapping[str, Collection[str]]) -> list[tuple[str, ...]]:

@@ -14,6 +14,8 @@ from ...module_utils.system.files import write_atomically
 from ..benchmark.expansion import Selection
 from ..contract.suite import SampleContext, Workload
 from ..core.host import Host
+from .decisions import Decisions
+from .estimate import Spending
 from .evidence import InstrumentChoice
 from .folder import RunFolder, file_name
 from .schedule import Segment, Step
@@ -30,7 +32,7 @@ class Run:
     lease_seconds: float
     steps: list[Step] = field(default_factory=list)
     segments: list[Segment] = field(default_factory=list)
-    durations: list[float] = field(default_factory=list)
+    spending: list[dict[str, Spending]] = field(default_factory=list)  # as in a Forecast
     opened: float | None = None
 
 
@@ -46,7 +48,7 @@ class InForce:
 
 @dataclass
 class Armed:
-    """A sample that waits for its clients. `start_at` is by the control node's clock."""
+    """A sample that waits for its clients. `start_at` is by the control node's monotonic clock."""
 
     context: SampleContext
     workload: Workload
@@ -65,14 +67,17 @@ class HostState:
     record: dict[str, Any]
     in_force: InForce
     lost: str | None = None
-    clock_ahead: float = -math.inf  # of the control node's
+    clock_ahead: float = -math.inf  # of the control node's monotonic one
     clock_read: float = 0.0
     approach: float = 1.0  # seconds from a server's being armed to this client's being ready
+    call_seconds: float | None = None  # how long it takes to read the host back
     selection: Selection | None = None
+    decisions: Decisions = field(default_factory=Decisions)
     governed: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # by variant's digest, then variable
     prepared: dict[str, tuple[str, Mapping[str, Any]]] = field(default_factory=dict)  # by suite: the call, its answer
     switching_since: float = 0.0
     timing: dict[str, float] = field(default_factory=lambda: {"switch_seconds": 0.0, "prepare_seconds": 0.0})
+    pilot_load: int = 0  # of the pilot that is under way
     ready: SampleContext | None = None
     armed: Armed | None = None
     answer: Answer = field(default_factory=lambda: Answer())  # a client's, for the server to collect

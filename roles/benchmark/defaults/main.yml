@@ -5,6 +5,8 @@ benchmark_experiment:
 benchmark_length: full
 benchmark_pool:
 benchmark_repeats:
+benchmark_precision:
+benchmark_budget:
 benchmark_seed:
 benchmark_results_dir: results
 benchmark_run_name:

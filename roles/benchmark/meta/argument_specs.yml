@@ -29,6 +29,14 @@ argument_specs:
       benchmark_repeats:
         description: Samples of each point. By default 10, or 2 for a quick experiment. A verdict needs at least 5.
         type: raw
+      benchmark_precision:
+        description: >-
+          How close a point's result should be to the truth, such as C(2%). Each point then gets five repeats, and as
+          many more as their spread calls for, up to C(benchmark_repeats).
+        type: raw
+      benchmark_budget:
+        description: The time that the run may take, such as C(6h). The last stages are dropped until the rest fits.
+        type: raw
       benchmark_seed:
         description: The seed that shuffles the schedule. By default a new one, which C(run.json) records.
         type: raw

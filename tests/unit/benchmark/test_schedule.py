@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plugins.plugin_utils.contract.point import Point
-from plugins.plugin_utils.run import progress, schedule
+from plugins.plugin_utils.run import schedule
 
 
 def points(key="nginx_sendfile", repeats=3, **more):
@@ -68,15 +68,10 @@ def test_legs_switch_each_server_before_it_is_measured_under_a_variant():
 
 def test_a_resumed_schedule_is_the_rest_of_the_first():
     whole = samples(schedule.build({"a": points()}, {"a": []}, 5))
-    assert samples(schedule.build({"a": points()}, {"a": []}, 5, done=whole[:7])) == whole[7:]
+    assert samples(schedule.build({"a": points()}, {"a": []}, 5, done=[(*it, False) for it in whole[:7]])) == whole[7:]
 
 
 def test_the_lease_of_an_idle_client_bridges_the_whole_wait():
     steps = schedule.build({"a": [Point("fio", "x", repeats=4, seconds=99)]}, {"a": ["idle"]}, 1)
-    assert schedule.longest_wait(steps, {"a": ["idle"]}) == 400
-    assert schedule.longest_wait(steps, {"a": []}) == 100
-
-
-def test_time_left_follows_the_pace():
-    assert progress.seconds_left([10] * 10, 5, elapsed=50) == 50
-    assert progress.seconds_left([10] * 10, 5, elapsed=110) == 100
+    assert schedule.longest_wait(steps, [100] * 4, {"a": ["idle"]}) == 400
+    assert schedule.longest_wait(steps, [100] * 4, {"a": []}) == 100

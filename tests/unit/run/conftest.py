@@ -7,8 +7,8 @@ import pytest
 
 from plugins.plugin_utils.benchmark.expansion import Selection
 from plugins.plugin_utils.results.reader import read_run
-from plugins.plugin_utils.run import schedule
 from plugins.plugin_utils.run.folder import RunFolder
+from plugins.plugin_utils.run.forecast import RunLimits, ServerPlan, forecast
 from plugins.plugin_utils.run.participant import ReadBack, take_part
 from plugins.plugin_utils.run.state import HostState, InForce, Run, RunState
 from tests.fixtures.services.contexts import context
@@ -55,8 +55,8 @@ class Lab:
         point = replace(sample.point, repeats=3, remote=True, seconds=1)
         self.state, self.folder = RunState(folder / "state"), RunFolder(folder / "run")
         self.folder.create()
-        steps = schedule.build({"sut1": [point]}, {"sut1": list(sample.server.clients)}, seed=0)
-        self.state.keep_run(Run("run", self.folder, 0, False, 600, steps, [], schedule.durations(steps), time.time()))
+        plan = forecast({"sut1": ServerPlan(Selection(False, [point]), list(sample.server.clients))}, RunLimits(), 0)
+        self.state.keep_run(Run("run", self.folder, 0, False, 600, plan.steps, [], plan.spending, time.monotonic()))
         for host in {it.name: it for it in (sample.server, *sample.loaders)}.values():
             selection = Selection(False, [point] if host.name == "sut1" else [])
             plain = replace(host, observed={"system": {**host.system, "identity": "first boot"}})

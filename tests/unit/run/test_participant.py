@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from ansible.errors import AnsibleConnectionFailure
 
@@ -52,7 +54,7 @@ def test_the_clock_is_read_anew_after_a_reboot(switching):
 
     switching.server.do(lambda host: host.settle(last_plan(switching, identity="second boot")), {})
 
-    assert switching.server.own.clock_ahead == pytest.approx(-3600, abs=2)
+    assert switching.server.own.clock_ahead == pytest.approx(time.time() - 3600 - time.monotonic(), abs=2)
 
 
 def test_the_lease_is_given_up_even_if_cleaning_up_fails(lab):

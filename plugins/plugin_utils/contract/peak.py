@@ -1,0 +1,79 @@
+"""`peak` as the value of a load parameter. A suite never sees the word: it gets the point at one load after another."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..core import forms
+from ..core.errors import DoesNotFit, LabError
+from ..core.forms import Form
+from .point import Point
+from .suite import Suite
+
+PEAK, LIMIT = "peak", "p99_limit"
+
+
+def plan_forms(suite: Suite) -> dict[str, Form[Any]]:
+    """The suite's parameters as a plan may give them."""
+    searchable = {name: _or_peak(suite.PARAMS[name]) for name in suite.LOAD_PARAMS if name in suite.PARAMS}
+    return {**({LIMIT: _latency} if searchable else {}), **suite.PARAMS, **searchable}
+
+
+def _or_peak(form: Form[Any]) -> Form[Any]:
+    def read(value: Any) -> Any:
+        try:
+            return PEAK if str(value).strip().lower() == PEAK else form(value)
+        except ValueError as error:
+            raise ValueError(f"{error} {PEAK} searches for the best value.") from error
+
+    return read
+
+
+def _latency(value: Any) -> str:
+    if str(value).strip()[-1:].isdigit() or forms.seconds(value) < 1e-6:
+        raise ValueError(f"{forms.shown(value)} is not a latency. Write it with its unit, like 5ms or 250us.")
+    return forms.seconds_label(value)
+
+
+def marked(point: Point, suite: Suite) -> Point:
+    """The point with the parameter that is searched, if any. One without a search has no use for a limit."""
+    searched = [name for name in suite.LOAD_PARAMS if point.options.get(name) == PEAK]
+    if len(searched) > 1:
+        raise LabError(f"{' and '.join(searched)} are both {PEAK}. One is searched at a time: fix the other.")
+    return replace(point, peak=searched[0]) if searched else _without_limit(point, suite)
+
+
+def p99_limit(point: Point) -> float | None:
+    return forms.seconds(point.options[LIMIT]) if LIMIT in point.options else None
+
+
+def at_load(point: Point, suite: Suite, load: int = 1) -> Point:
+    """The point as its suite sees it."""
+    if point.peak is None:
+        return point
+    try:
+        return _without_limit(point, suite).with_values({point.peak: suite.PARAMS[point.peak](load)})
+    except ValueError as error:
+        raise DoesNotFit(f"{point.peak}: {error}") from error
+
+
+def searched_again(fitted: Point, declared: Point) -> Point:
+    """Undo `at_load` on one of the points that a suite's `fit` has made of the `declared` one."""
+    if declared.peak is None:
+        return fitted
+    searching = {name: declared.options[name] for name in (declared.peak, LIMIT) if name in declared.options}
+    params = {**declared.params, **_apart(fitted.params, declared.peak)}
+    return replace(fitted, params=params, options={**fitted.options, **searching}, case_params=declared.case_params)
+
+
+def _without_limit(point: Point, suite: Suite) -> Point:
+    if LIMIT in suite.PARAMS or LIMIT not in point.options:
+        return point
+    params, options, own = (_apart(it, LIMIT) for it in (point.params, point.options, point.case_params))
+    return replace(point, params=params, options=options, case_params=own)
+
+
+def _apart(values: Mapping[str, Any], name: str) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if key != name}

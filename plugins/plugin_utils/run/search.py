@@ -1,0 +1,146 @@
+"""The rule that finds a peak: which load the next pilot sample gets, and which one the repeats do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
+
+from ..contract.suite import Check, judged
+
+MOST_PILOTS = 10
+USUAL_PILOTS = 5  # for the estimate
+RISE = 1.05  # a smaller gain from twice the load is no rise
+NEAR_BEST = 0.98  # the repeats get the lowest load that gave so much of the best throughput
+FINE_ENOUGH = 8  # halving the gap to a load that is too high ends at an eighth of the load
+HARNESS_CHECKS = {"generator_cpu": "client", "tool_cpu": "tool"}
+LINK_ADVICE = "Use a faster link or more of them, or smaller answers."
+
+Obstacle = Callable[[int], "str | None"]  # why the hosts cannot run a load, if they cannot
+
+
+@dataclass(frozen=True)
+class Pilot:
+    """`throughput` is None for one that counts for nothing, and `problem` then says why.
+
+    `held` is what set its pace, with the advice, where that was not the server.
+    """
+
+    load: int
+    throughput: float | None
+    p99: float | None = None
+    kept_rate: bool = True
+    held: tuple[str, str] | None = None
+    problem: str = ""
+
+    @classmethod
+    def of(cls, record: Mapping[str, Any]) -> Pilot:
+        faults = {it["name"]: it for it in record.get("checks", ()) if it["status"] in ("suspect", "invalid")}
+        usable = record["status"] in ("valid", "suspect") or "rate" in faults
+        bounds = (record["metrics"].get(name, {}).get("value") for name in ("latency_p99", "latency_max"))
+        held = [(what, faults[name]["advice"]) for name, what in HARNESS_CHECKS.items() if name in faults]
+        limit = record.get("limit") or {}
+        if limit.get("resource") == "link" and record["work"]["load"] == "remote":
+            held.insert(0, ("link", f"The network is full: {limit['evidence']}. {LINK_ADVICE}"))
+        return cls(
+            load=record["pilot"]["value"],
+            throughput=_throughput(record) if usable else None,
+            p99=next((it for it in bounds if it is not None), None),
+            kept_rate="rate" not in faults,
+            held=next(iter(held), None),
+            problem=record["reason"] or "It gave no throughput.",
+        )
+
+
+def _throughput(record: Mapping[str, Any]) -> float | None:
+    primary = record["metrics"][record["primary"]]
+    return record.get("operations") or (primary["value"] if primary["better"] == "higher" else None)
+
+
+@dataclass(frozen=True)
+class Peak:
+    """The load of the repeats, and how the search `ended`. It is `reached` if the server is what ended it."""
+
+    value: int
+    ended: str
+    reason: str
+    reached: bool
+
+    def check(self) -> Check:
+        return judged("peak_reached", not self.reached, self.ended, "the server gives out first", self.reason)
+
+
+def advance(pilots: Sequence[Pilot], first: int, p99_limit: float | None, obstacle: Obstacle) -> int | Peak:
+    """The next pilot's load, or the peak. The same pilots always give the same answer."""
+    if not pilots:
+        return first
+    last, spare = pilots[-1], len(pilots) < MOST_PILOTS
+    if spare and last.throughput is None and [it.load for it in pilots].count(last.load) == 1:
+        return last.load  # one mishap does not end a search
+    ordered = sorted({it.load: it for it in pilots}.values(), key=lambda it: it.load)
+    good = list(takewhile(lambda it: _too_high(it, p99_limit) is None, ordered))
+    beyond = ordered[len(good)] if len(good) < len(ordered) else None
+    lower = ordered[0].load // 2
+    if spare and lower and (not good or _falls(good)) and not obstacle(lower):
+        return lower
+    if not good:
+        ended, reason = _too_high(ordered[0], p99_limit) or ("", "")
+        return Peak(ordered[0].load, ended, f"No load was low enough. {reason}", reached=False)
+    higher = _higher(good, beyond, obstacle)
+    if spare and higher and _flat_steps(good) < 2:
+        return higher
+    return _peak(good, _too_high(beyond, p99_limit) if beyond else None, None if higher else obstacle)
+
+
+def _too_high(pilot: Pilot, p99_limit: float | None) -> tuple[str, str] | None:
+    if pilot.throughput is None:
+        return "tool", f"The pilots at {pilot.load:,} did not count: {pilot.problem}"
+    if p99_limit and (pilot.p99 is None or pilot.p99 > p99_limit):
+        return "p99_limit", f"At {pilot.load:,}, p99 passed {p99_limit * 1000:g} ms."
+    return None if pilot.kept_rate else ("plateau", f"A rate of {pilot.load:,} was not kept up.")
+
+
+def _rates(good: Sequence[Pilot]) -> list[float]:
+    return [it.throughput or 0.0 for it in good]
+
+
+def _flat_steps(good: Sequence[Pilot]) -> int:
+    """How many times the load has doubled since throughput last rose."""
+    knee = next(it for it, rate in zip(good, _rates(good)) if rate * RISE >= max(_rates(good)))
+    return (good[-1].load // knee.load).bit_length() - 1
+
+
+def _falls(good: Sequence[Pilot]) -> bool:
+    """Whether the search began beyond the peak, where more load only gets in its own way."""
+    lowest, *others = _rates(good)
+    return len(others) > 1 and lowest > RISE * max(others)
+
+
+def _higher(good: Sequence[Pilot], beyond: Pilot | None, obstacle: Obstacle) -> int | None:
+    """Twice the highest good load, or half the way to one that is too high, or the most that the hosts can run."""
+    top = good[-1].load
+    gap = beyond.load - top if beyond else 2 * top
+    if beyond and (beyond.throughput is None or _flat_steps(good)):
+        return None
+    while gap > max(1, top // FINE_ENOUGH):
+        gap //= 2
+        if not obstacle(top + gap):
+            return top + gap
+    return None
+
+
+def _peak(good: Sequence[Pilot], too_high: tuple[str, str] | None, obstacle: Obstacle | None) -> Peak:
+    best, top = max(good, key=lambda it: it.throughput or 0), good[-1].load
+    chosen = next(it for it, rate in zip(good, _rates(good)) if rate >= NEAR_BEST * max(_rates(good)))
+    if held := chosen.held or best.held:
+        return Peak(chosen.load, *held, reached=False)
+    if _flat_steps(good):
+        return Peak(chosen.load, "plateau", f"Throughput rose no further, up to {top:,}.", reached=True)
+    if too_high:
+        return Peak(chosen.load, *too_high, reached=too_high[0] != "tool")
+    rising = f"Throughput was still rising at {top:,}"
+    if obstacle:
+        return Peak(chosen.load, "tool", f"{rising}, and no more can be run: {obstacle(2 * top)}", reached=False)
+    advice = "Raise another load parameter, or sweep higher values."
+    return Peak(chosen.load, "pilots", f"{rising}, after {MOST_PILOTS} pilots. {advice}", reached=False)

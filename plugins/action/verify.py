@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from ..plugin_utils.actions.record import LockAction
+from ..plugin_utils.benchmark.expansion import expand
 from ..plugin_utils.core.display import cell
 from ..plugin_utils.core.errors import LabError
+from ..plugin_utils.core.plan import Lab
 from ..plugin_utils.core.readback import faults, summary
-from ..plugin_utils.lock import sorting, text
+from ..plugin_utils.core.variables import Variables
+from ..plugin_utils.lock import revisions, sorting, text
 from ..plugin_utils.lock.accepted import Accepted, idle, read_accepted
-from ..plugin_utils.lock.entry import LockEntry
+from ..plugin_utils.lock.entry import LockEntry, plan_of
 from ..plugin_utils.lock.file import lock_path, name_of_entry, read_lock
+from ..plugin_utils.run.run_file import collection_version
 
 TO_DECLARED = "Run provision to return to the declared state."
-TO_LOCKED = "Remove each accidental difference, or give its name and a reason in lock_accepted."
 
 
 class ActionModule(LockAction):
@@ -22,26 +26,61 @@ class ActionModule(LockAction):
         variables = self.variables()
         path, accepted = lock_path(variables), read_accepted(variables)
         name = name_of_entry(variables, self.is_server())
-        locked = read_lock(path).entry(name) if path else None
+        lock = read_lock(path) if path else None
+        locked = lock.entry(name) if lock else None
         inspection, record = self.inspect()
         statuses, shown = summary(inspection.settings)
         if statuses:
             self.say(f"{self.host}: {shown}")
         problems = faults(inspection.to_data())
         problems += [TO_DECLARED] if problems else []
-        found = self.show_differences(locked, self.entry(record), accepted) if locked else []
-        if accidental := [it for it in found if it.kind == "accidental"]:
-            problems += [*(text.sentence(it, "in the lock", "here") for it in accidental), TO_LOCKED]
+        found: list[sorting.Difference] = []
+        if lock and locked:
+            entry = self.entry(record)
+            found = sorting.differences(locked, entry, accepted)
+            causes = self.release_causes(lock.revision, found, locked, entry)
+            found = [it._replace(reason=causes[it.name]) if it.name in causes else it for it in found]
+            self.show_differences(found, locked, entry, accepted)
+            problems += text.failures(found, causes, collection_version())
         if problems:
             raise LabError(*problems)
         return {"statuses": statuses, "differences": [it._asdict() for it in found]}
 
-    def show_differences(self, locked: LockEntry, entry: LockEntry, accepted: Accepted) -> list[sorting.Difference]:
-        found = sorting.differences(locked, entry, accepted)
+    def release_causes(
+        self, revision: int, found: list[sorting.Difference], locked: LockEntry, entry: LockEntry
+    ) -> dict[str, str]:
+        accidental = [it for it in found if it.kind == "accidental"]
+        if not accidental or revision >= revisions.current_revision():
+            return {}
+        former = self.former_plan(revision) if self.is_server() else None
+        return revisions.causes(
+            accidental, locked, entry, revisions.corrections_since(revision), former or entry.benchmark
+        )
+
+    def former_plan(self, revision: int) -> dict[str, Any] | None:
+        """What this inventory planned with the shipped experiments of that revision; None if it could not have."""
+        unfit: list[Mapping[str, Any]] = []
+        variables = Variables(revisions.with_experiments_of(revision, self.variables().data))
+
+        def lab_under(variant: Mapping[str, Any]) -> Lab:
+            try:
+                return self.desired(variant).lab
+            except LabError:  # a shipped experiment leaves such a variant out, but a file would be refused whole
+                unfit.append(variant)
+                return self.desired().lab
+
+        try:
+            selection = expand(variables, lab_under)
+        except LabError:
+            return None
+        return plan_of([it for it in selection.points if it.variant not in unfit], len(self.clients()))
+
+    def show_differences(
+        self, found: list[sorting.Difference], locked: LockEntry, entry: LockEntry, accepted: Accepted
+    ) -> None:
         self.say(
             f"{self.host}: differences from the lock: {text.tally(found)}\n{text.differences_table(found)}".rstrip()
         )
         # A client has few of the names that a lab's list may hold.
         for remark in idle(accepted, sorting.names(locked) | sorting.names(entry)) if self.is_server() else []:
             self.say(f"{self.host}: {cell(remark)}", "yellow")
-        return found

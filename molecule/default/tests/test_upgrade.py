@@ -1,6 +1,7 @@
 """Services, data, lock and run of a released commit carry over. Drives and tunables are in the guest's scenario."""
 
 import pytest
+import yaml
 
 from tests.fixtures.upgrade import RELEASES, assert_resumed, kill_after_one_sample, released, succeeded
 
@@ -20,6 +21,18 @@ SQL = "/opt/benchlab/mysql/*/bin/mysql -S /run/benchlab-mysql/mysql.sock -BNe"
 DATA = f"{SQL} 'SELECT @@server_uuid; CHECKSUM TABLE benchlab_1x1000.sbtest1'; cat /run/benchlab-mysql/pid /data/notes"
 
 
+def assert_release_is_named(then, today, variables):
+    """The experiment was reworked since, and nothing else is said to differ."""
+    variables = {**variables, "lock_file": "experiment.lock.yml"}
+    succeeded(then("lock", variables))
+    refused = today("verify", variables)
+    said = " ".join(refused.output.split())
+    assert refused.rc != 0
+    assert "more: this release changed the shipped experiment." in said
+    assert "The cause is the release" in said
+    assert "Remove each accidental difference" not in said
+
+
 @pytest.mark.parametrize("commit", RELEASES)
 def test_a_released_lab_carries_over(commit, new_lab, playbook_on):
     lab = new_lab(clients=0)
@@ -29,12 +42,15 @@ def test_a_released_lab_carries_over(commit, new_lab, playbook_on):
     succeeded(then("lock", LAB))
     lab.run("echo mine > /data/notes")
     assert succeeded(today("provision", LAB)).changed == 0
+    assert "0 accidental" in succeeded(today("verify", LAB)).output
+    assert_release_is_named(then, today, {**LAB, "benchmark_plan": [], "benchmark_experiment": "numa_matrix"})
     folder = kill_after_one_sample(then, LAB)
     data = lab.run(DATA).stdout
 
     assert_resumed(today, LAB, folder, expected=3)
 
     assert lab.run(DATA).stdout == data
-    assert succeeded(today("lock", LAB)).changed == 0
+    succeeded(today("lock", LAB))
+    assert yaml.safe_load((today.cwd / LAB["lock_file"]).read_text())["entries"]["server"]["limits"]["open_files"] > 0
     succeeded(today("teardown", {**LAB, "storage_confirm": "data"}))
     assert lab.run("ls /data; ls /etc/benchlab", check=False).stdout == "notes\n"

@@ -12,6 +12,7 @@ CHECKS: dict[str, Examination] = {
     "PCIe links": devices.pcie_links,
     "NUMA": platform.numa,
     "CPU governor": platform.governor,
+    "CPU quota": platform.cpu_quota,
     "CPU throttling": platform.cpu_throttling,
     "drive throttling": devices.drive_throttling,
     "NVMe queues": devices.drive_queues,

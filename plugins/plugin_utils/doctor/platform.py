@@ -91,6 +91,16 @@ def governor(host: Host, seen: RecordSection) -> Iterator[Finding]:
         )
 
 
+def cpu_quota(host: Host, seen: RecordSection) -> Iterator[Finding]:
+    quota = host.limits["cpu_quota"]
+    if quota is not None and quota < len(host.cpus):
+        yield Finding(
+            "A CPU quota holds this host back",
+            f"It has {counted(len(host.cpus), 'CPU')}, but its cgroup may use the time of only {quota:g}.",
+            "Lift the quota, or give the container fewer CPUs instead: a quota stalls every thread once it is spent.",
+        )
+
+
 def cpu_throttling(host: Host, seen: RecordSection) -> Iterator[Finding]:
     if events := known(seen["condition"]["counters"]["cpu_throttle_events"]):
         yield Finding(

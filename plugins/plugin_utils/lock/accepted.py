@@ -19,7 +19,7 @@ def read_accepted(variables: Fields) -> dict[str, str]:
 
 def reason_for(name: str, accepted: Accepted) -> str | None:
     """The reason of the longest pattern that matches."""
-    patterns = [pattern for pattern in accepted if _matches(pattern, name)]
+    patterns = [pattern for pattern in accepted if matches(pattern, name)]
     return accepted[max(patterns, key=len)] if patterns else None
 
 
@@ -29,7 +29,7 @@ def idle(accepted: Accepted, names: Iterable[str]) -> list[str]:
     return [
         f'lock_accepted: "{pattern}" names nothing that is compared.{_guess(pattern, known)}'
         for pattern in accepted
-        if not any(_matches(pattern, name) for name in known)
+        if not any(matches(pattern, name) for name in known)
     ]
 
 
@@ -38,7 +38,7 @@ def _guess(pattern: str, names: list[str]) -> str:
     return f' Did you mean "{close[0]}"?' if close else ""
 
 
-def _matches(pattern: str, name: str) -> bool:
+def matches(pattern: str, name: str) -> bool:
     """Only * is special: a point's name holds brackets."""
     return re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), name) is not None
 

@@ -29,6 +29,7 @@ class LockEntry:
     derived: dict[str, Any] = field(default_factory=dict)
     benchmark: dict[str, Any] = field(default_factory=dict)
     hardware: dict[str, Any] = field(default_factory=dict)
+    limits: dict[str, Any] = field(default_factory=dict)  # empty where an earlier release recorded none
 
 
 def entry_of(record: Mapping[str, Any]) -> LockEntry:
@@ -36,6 +37,7 @@ def entry_of(record: Mapping[str, Any]) -> LockEntry:
     entry = LockEntry(
         software=_without_reasons(mapping(record.get("software"))), hardware=summary(record.get("hardware"))
     )
+    entry.limits = {name: "none" if it is None else it for name, it in mapping(record.get("limits")).items()}
     for name, found in mapping(record.get("as_found")).items():
         entry.settings[f"kernel.{name}"] = NOT_OFFERED if is_unknown(found) else found
     for pool, facts in mapping(record.get("storage")).items():

@@ -15,9 +15,10 @@ from ..core.errors import LabError
 from ..core.fields import Fields
 from ..core.spelling import advice
 from .entry import LockEntry
+from .revisions import FIRST, current_revision
 
 FORMAT = 1
-PARTS = ("software", "settings", "unsupported", "derived", "benchmark")
+PARTS = ("software", "limits", "settings", "unsupported", "derived", "benchmark")
 HEADER = """\
 # A lock of benchlab.poc, written by the playbook benchlab.poc.lock. Keep it in git.
 # To hold a lab against it: ansible-playbook benchlab.poc.verify -i INVENTORY -e lock_file=THIS_FILE
@@ -34,6 +35,7 @@ class Lock:
     path: Path
     entries: dict[str, dict[str, Any]]
     hardware: dict[str, dict[str, Any]]
+    revision: int
 
     def entry(self, name: str) -> LockEntry:
         if name not in self.entries:
@@ -69,6 +71,7 @@ def render(entries: Mapping[str, LockEntry]) -> str:
     """The same entries give the same bytes."""
     document = {
         "format": FORMAT,
+        "revision": current_revision(),
         "entries": {
             name: {part: _sorted(getattr(entries[name], part)) for part in PARTS if getattr(entries[name], part)}
             for name in sorted(entries)
@@ -89,7 +92,7 @@ def read_lock(path: Path) -> Lock:
             f"lock_file: {path} has format {document['format']}, from a newer benchlab.poc. Upgrade the collection."
         )
     try:
-        fields = Fields(document, "the file", ("format", "entries", "hardware"))
+        fields = Fields(document, "the file", ("format", "revision", "entries", "hardware"))
         entries, hardware = (Fields(fields.get(key, forms.anything, {}), key) for key in ("entries", "hardware"))
         if not entries.data or entries.data.keys() != hardware.data.keys():
             raise LabError("entries and hardware must name the same entries. It may have been cut short.")
@@ -97,6 +100,7 @@ def read_lock(path: Path) -> Lock:
             path,
             {name: _entry(entries.child(name, PARTS)) for name in entries},
             {name: hardware.child(name).data for name in hardware},
+            fields.get("revision", forms.integer(FIRST), FIRST),
         )
     except LabError as error:
         raise LabError(*(f"lock_file: {path}: {problem}" for problem in error.problems), WAY_OUT) from error

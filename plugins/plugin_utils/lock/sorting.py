@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 from ..core.display import cell
 from ..record.hardware import UNKNOWN
+from ..record.host_file import BINDING_LIMITS
 from .accepted import Accepted, reason_for
 from .entry import ABSENT, NOT_OFFERED, LockEntry
 
 KINDS = ("accidental", "accepted", "derived", "hardware")  # in the order in which they are shown
+NO_LIMITS = {"cpu_quota": UNKNOWN}
 MEMORY_PRECISION = 0.1  # hardware counts as the same with this much more memory, and so must what is sized from it
 
 
@@ -28,10 +30,13 @@ def differences(baseline: LockEntry, candidate: LockEntry, accepted: Accepted) -
     hardware = list(
         _differing("hardware", _named("hardware", baseline.hardware), _named("hardware", candidate.hardware))
     )
-    declared = list(_settings(baseline, candidate))
-    explained = bool(hardware or declared) or not baseline.hardware
+    declared, limits = list(_settings(baseline, candidate)), list(_limits(baseline, candidate))
+    explained = (
+        bool(hardware or declared) or any(it.name == "limits.cpu_quota" for it in limits) or not baseline.hardware
+    )
     found = [
         *_software(baseline, candidate),
+        *limits,
         *declared,
         *_derived(baseline, candidate, explained),
         *_plan(baseline, candidate),
@@ -51,7 +56,7 @@ def ordered(found: list[Difference]) -> list[Difference]:
 
 def names(entry: LockEntry) -> set[str]:
     """All that is compared of an entry."""
-    parts = (_named(part, getattr(entry, part)) for part in ("software", "benchmark", "hardware"))
+    parts = (_named(part, getattr(entry, part)) for part in ("software", "limits", "benchmark", "hardware"))
     return {*entry.settings, *entry.unsupported, *entry.derived}.union(*parts)
 
 
@@ -79,6 +84,21 @@ def _differing(kind: str, ours: Mapping[str, Any], theirs: Mapping[str, Any]) ->
 def _software(baseline: LockEntry, candidate: LockEntry) -> Iterator[Difference]:
     for it in _differing("accidental", _named("software", baseline.software), _named("software", candidate.software)):
         yield it._replace(reason="it could not be read on one side") if UNKNOWN in (it.baseline, it.candidate) else it
+
+
+def _limits(baseline: LockEntry, candidate: LockEntry) -> Iterator[Difference]:
+    """Against a side from before limits were recorded, only a CPU quota is worth a line."""
+    ours, theirs = (_named("limits", side.limits or NO_LIMITS) for side in (baseline, candidate))
+    for it in _differing("accidental", ours, theirs):
+        if not (baseline.limits and candidate.limits):
+            if it.name == "limits.cpu_quota" and "none" not in (it.baseline, it.candidate):
+                yield it._replace(kind="hardware", reason="an earlier release did not record it")
+        elif it.name == "limits.memory_limit":
+            yield it._replace(kind="hardware")  # it stands for the host's memory wherever something is sized
+        elif it.name.removeprefix("limits.") in BINDING_LIMITS:
+            yield it
+        else:
+            yield it._replace(kind="derived", reason="it only bounds how many connections or jobs can be asked for")
 
 
 def _settings(baseline: LockEntry, candidate: LockEntry) -> Iterator[Difference]:

@@ -3,15 +3,33 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 
 from ..core.display import table
+from ..doctor.check import some
 from .sorting import KINDS, Difference
 
 WIDEST_VALUE = 44
+TO_LOCKED = "Remove each accidental difference, or give its name and a reason in lock_accepted."
 
 
 def sentence(it: Difference, here: str, there: str) -> str:
     return f"{it.name} is {it.baseline} {here}, but {it.candidate} {there}{f' ({it.reason})' if it.reason else ''}."
+
+
+def failures(found: list[Difference], causes: Mapping[str, str], release: str) -> list[str]:
+    """Why `verify` fails, each with its way out. `causes` holds what the release itself changed."""
+    own = [sentence(it, "in the lock", "here") for it in found if it.kind == "accidental" and it.name not in causes]
+    problems = [*own, TO_LOCKED] if own else []
+    for cause in dict.fromkeys(causes.values()):
+        problems.append(f"{some(name for name in causes if causes[name] == cause)}: {cause}.")
+    if causes:
+        problems.append(
+            f"The cause is the release, not the lab: the lock is from an earlier one than this benchlab.poc {release}. "
+            "Measure every vendor with one release: write the lock again with this one, or install the earlier one. "
+            "To go on regardless, name these differences in lock_accepted."
+        )
+    return problems
 
 
 def tally(found: list[Difference]) -> str:

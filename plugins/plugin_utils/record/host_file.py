@@ -13,6 +13,7 @@ from .hardware import summary
 from .software import software
 
 FORMAT = 1
+BINDING_LIMITS = ("cpu_quota", "memory_limit", "io_uring")  # these change results; the others only refuse a point
 # Mount options that the kernel derives from the drives or that name a place, and so say nothing of tuning.
 INCIDENTAL_OPTIONS = ("sunit", "swidth", "stripe", "logbsize", "size", "nr_inodes", "seclabel", "context")
 PLACE_OPTIONS = ("lowerdir", "upperdir", "workdir", "subvol", "addr", "clientaddr", "mountaddr", "username")
@@ -29,6 +30,7 @@ def host_file(host: Host, settings: list[dict[str, Any]], group: str) -> dict[st
         "aliases": _aliases(host),
         "hardware": _hardware(host),
         "software": software(host, settings),
+        "limits": {**host.limits, "memory_limit": host.system["memory_limit"]},
         "storage": {name: _pool(host, pool) for name, pool in host.pools.items()},
         "as_found": _as_found(host),
         "settings": settings,
@@ -47,6 +49,11 @@ def identity(record: Mapping[str, Any]) -> dict[str, Any]:
         "serials": sorted(drive["serial"] for drive in drives if not is_unknown(drive["serial"])),
         "software": {key: record["software"][key] for key in ("distribution", "kernel", "tools", "libraries")},
     }
+
+
+def compared_limits(record: Mapping[str, Any]) -> dict[str, Any]:
+    """These must be unchanged too. They are apart because runs of earlier releases hold a digest of `identity`."""
+    return {name: record["limits"][name] for name in BINDING_LIMITS}
 
 
 def _aliases(host: Host) -> list[str]:

@@ -5,7 +5,7 @@ import pytest
 from plugins.module_utils.record.software import read_tool
 from plugins.module_utils.system.probe import Output, Probe
 from plugins.plugin_utils.core.host import Drive, Pool
-from plugins.plugin_utils.record.host_file import identity
+from plugins.plugin_utils.record.host_file import compared_limits, identity
 from tests.fixtures.record.synthetic import drive_folders, netstat, server, setting, smart_log, under
 from tests.fixtures.record.trees import Tree
 from tests.fixtures.report.schemas import violations
@@ -114,3 +114,14 @@ def test_the_captured_guest(tmp_path):
         "Packet processing has run out of its budget",
         "irqbalance may move interrupts during a run",
     ]
+
+
+def test_a_quota_is_recorded_and_found_and_leaves_the_identity_of_earlier_runs_alone(tmp_path):
+    uncapped, capped = server(), server()
+    uncapped.files["/.dockerenv"] = capped.files["/.dockerenv"] = ""
+    capped.files["/sys/fs/cgroup/cpu.max"] = "50000 100000"
+    free, held = uncapped.record(tmp_path / "free"), capped.record(tmp_path / "held")
+    assert [compared_limits(it)["cpu_quota"] for it in (free, held)] == [None, 0.5]
+    assert [it["name"] for it in held["findings"]] == ["A CPU quota holds this host back"]
+    assert violations("host", held) == []
+    assert identity(free) == identity(held)

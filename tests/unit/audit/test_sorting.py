@@ -136,3 +136,29 @@ def test_a_pattern_that_names_nothing_is_pointed_out():
     assert idle({"distribution": "x", "software.*": "x"}, ["software.distribution"]) == [
         'lock_accepted: "distribution" names nothing that is compared. Did you mean "software.distribution"?'
     ]
+
+
+def limited(**changes):
+    usual = {"cpu_quota": None, "memory_limit": None, "open_files": 524288, "local_ports": 28232, "io_uring": True}
+    return host(limits=usual | changes)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "kind"),
+    [
+        ("cpu_quota", 0.5, "accidental"),
+        ("io_uring", False, "accidental"),
+        ("memory_limit", 2**30, "hardware"),
+        ("open_files", 4096, "derived"),
+        ("local_ports", 64512, "derived"),
+    ],
+)
+def test_a_limit_on_one_side_is_a_difference(name, value, kind):
+    assert kinds(limited(), limited(**{name: value})) == {f"limits.{name}": kind}
+
+
+def test_a_side_that_recorded_no_limits_fails_nothing_but_a_quota_is_shown():
+    assert kinds(host(), limited(io_uring=False)) == {}
+    assert [it[:4] for it in differences(host(), limited(cpu_quota=0.5), {})] == [
+        ("hardware", "limits.cpu_quota", "unknown", "0.5")
+    ]

@@ -1,0 +1,7 @@
+---
+question: What do sendfile and tcp_nopush do to a tiny file's request rate, and to the packets of each request?
+plan:
+  - suite: wrk
+    case: keepalive
+    params: {body: 5, connections: 32x}
+    vary: {nginx_sendfile: [false, true], nginx_tcp_nopush: [false, true]}

@@ -1,0 +1,8 @@
+---
+question: What do two jobs lose when their CPUs share a hardware queue, and does rq_affinity change it?
+plan:
+  - suite: fio
+    case: randread_4k
+    params: {numjobs: 2}
+    sweep: {queues: [shared, separate]}
+    vary: {kernel_block_queue.rq_affinity: [1, 2]}

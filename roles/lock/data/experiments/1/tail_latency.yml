@@ -1,0 +1,13 @@
+---
+question: How much do writes in the background lengthen the slowest reads?
+plan:
+  - suite: fio
+    case: read_latency
+    sweep: {background: [none, direct_write]}
+  - suite: fio
+    case: read_latency
+    params: {background: buffered_write}
+    quick: {sweep: {background_rate: [20M]}}
+    full:  # long enough for the kernel to write back several times
+      params: {runtime: 90s}
+      sweep: {background_rate: [20M, 100M]}

@@ -10,4 +10,4 @@ plan:
     quick:
       vary: {nginx_cpus: [1]}
     full:
-      vary: {nginx_cpus: [4]}  # few enough to leave other cores on their node
+      vary: {nginx_cpus: [4, 16]}  # few enough to leave other cores on their node

@@ -5,3 +5,5 @@ plan:
     case: keepalive
     params: {body: 5, connections: 32x}
     vary: {nginx_sendfile: [false, true], nginx_tcp_nopush: [false, true]}
+    full:
+      vary: {nginx_cpus: [1, 8]}  # few enough that nginx sets the pace, and not a client or the link

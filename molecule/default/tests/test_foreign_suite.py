@@ -62,7 +62,8 @@ def test_it_is_measured_from_the_client_with_checks_and_counters(folder):
         checks = {it["name"]: it["status"] for it in sample["checks"]}
         assert sample["status"] in ("valid", "suspect"), sample["reason"]
         assert {"retransmits", "counters", "generator_cpu", "clients_on_time", "settings_unchanged"} <= checks.keys()
-        assert checks["neighbours"] == "passed", "the suite's own server is no neighbour"
+        (neighbours,) = (it for it in sample["checks"] if it["name"] == "neighbours")
+        assert "Other processes" not in neighbours["advice"], "the suite's own server is no neighbour"
         assert sample["counters"]["context-switches"]["value"] > 0
         assert sample["metrics"]["bandwidth"]["value"] > 0
         assert [it["host"] for it in sample["commands"]] == sample["clients"] == ["load1"]

@@ -70,8 +70,8 @@ def test_a_saturated_client_is_named_as_the_limit(samples):
 
 
 def test_the_honest_twin_has_evidence_from_both_sides_and_is_not_flagged(samples):
-    # A machine that is busy with other tests may start a client late, and saying so is right.
-    assert flagged(samples[HONEST]).keys() <= {"clients_on_time"}
+    # A machine that is busy with other tests may start a client late and is a neighbour. Saying so is right.
+    assert flagged(samples[HONEST]).keys() <= {"clients_on_time", "neighbours"}
     assert all(samples[HONEST]["telemetry"][host]["net.eth0.sent"]["values"] for host in ("sut1", "load1"))
     assert samples[HONEST]["counters"]["context-switches"]["value"] > 0
 

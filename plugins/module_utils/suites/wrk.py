@@ -14,6 +14,8 @@ from ..system.errors import SampleError, ServiceError
 from ..system.probe import Probe
 
 REQUESTS = "requests"  # nginx's own count, among the gauge's counters
+OVERFLOWS = "ListenOverflows"
+TCP_COUNTERS = ("InSegs", "OutSegs", "RetransSegs", OVERFLOWS)
 
 
 class SiteFile(TypedDict):
@@ -53,14 +55,21 @@ def probe(arguments: SiteRequest) -> SiteProof:
     return {"tls": tls, "version": version[1] if version else None}
 
 
+def tcp_counters(probe: Probe) -> dict[str, int]:
+    """In both files, a line of names precedes each line of values."""
+    lines = [line for name in ("snmp", "netstat") for line in (probe.read(f"/proc/net/{name}") or "").splitlines()]
+    rows = [line.split() for line in lines if line.startswith(("Tcp:", "TcpExt:"))]
+    pairs = (pair for names, values in zip(rows[::2], rows[1::2]) for pair in zip(names, values))
+    return {name: int(value) for name, value in pairs if name in TCP_COUNTERS}
+
+
 def gauge(_arguments: object) -> ServiceCounters:
-    """On the server: nginx's count of requests, and the kernel's of TCP segments."""
+    """On the server: nginx's count of requests, and the kernel's of TCP segments and of full listen queues."""
     try:
         requests = site.request_count()
     except (OSError, ServiceError) as error:
         raise SampleError(f"nginx does not answer on its status socket ({error}). Run provision.") from error
-    names, values = (line.split() for line in (Probe().read("/proc/net/snmp") or "").splitlines() if line[:4] == "Tcp:")
-    tcp = {name: int(value) for name, value in zip(names, values) if name in ("InSegs", "OutSegs", "RetransSegs")}
+    tcp = tcp_counters(Probe())
     return {"time": time.time(), "pids": [Probe().number(f"{site.RUN}/pid")], "counters": {REQUESTS: requests, **tcp}}
 
 

@@ -15,6 +15,7 @@ MODES = {"user": (0, 1), "system": (2,), "iowait": (4,), "irq": (5,), "softirq":
 BUSY = (0, 1, 2, 5, 6)
 DISK = {"reads": (1, "1/s"), "read": (512, "B/s"), "writes": (1, "1/s"), "write": (512, "B/s"), "busy": (1e-3, "1")}
 NIC = {"received": (1, "B/s"), "packets_received": (1, "1/s"), "sent": (1, "B/s"), "packets_sent": (1, "1/s")}
+FRAMING = 24  # bytes of a packet on the wire that no counter has: preamble, checksum and gap
 SHORTEST_STEP = 0.5  # seconds
 
 
@@ -88,7 +89,12 @@ class Activity:
 
     def busiest_link(self) -> tuple[float, str] | None:
         rates = {name: self.whole.rates("nics", name) for name in self.record["links"]}
-        shares = [(max(it["sent"], it["received"]) / self.record["links"][nic], nic) for nic, it in rates.items() if it]
+        shares = [
+            ((it[way] + FRAMING * it[f"packets_{way}"]) / self.record["links"][nic], nic)
+            for nic, it in rates.items()
+            for way in ("sent", "received")
+            if it
+        ]
         return max(shares, default=None)
 
     def series(self) -> dict[str, Any]:

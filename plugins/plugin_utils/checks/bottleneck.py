@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ...module_utils.measure.model import CommandRecord
-from .activity import Activity
+from .activity import MODES, Activity
 from .surroundings import SATURATED
 
 
@@ -16,10 +15,21 @@ class Candidate(NamedTuple):
     evidence: str
 
 
-def command_use(commands: list[CommandRecord], threads: int | None, capacity: float) -> float:
-    """The share that commands of `threads` threads each used of the CPU time open to them."""
-    used = sum(command["cpu_seconds"] / command["seconds"] for command in commands)
-    return float(used / min(capacity, threads * len(commands) if threads else capacity))
+def link_candidates(hosts: Mapping[str, Activity]) -> list[Candidate]:
+    """Each host's busiest NIC, the fullest first."""
+    links = ((host, link) for host, activity in hosts.items() if (link := activity.busiest_link()))
+    found = [
+        Candidate("link", share, f"{nic} on {host} carried {share:.0%} of its speed") for host, (share, nic) in links
+    ]
+    return sorted(found, key=lambda it: -it.share)
+
+
+def interrupt_candidates(clients: Mapping[str, Activity]) -> Iterator[Candidate]:
+    """A client whose packets all arrive on one CPU gives out while its others are idle."""
+    for host, client in clients.items():
+        if not client.container:
+            share, cpu = max((client.whole.share([it], MODES["irq"] + MODES["softirq"]) or 0, it) for it in client.cpus)
+            yield Candidate("client", share, f"CPU {cpu} of {host} spent {share:.0%} of its time on interrupts")
 
 
 def server_candidates(server: Activity, busy: float | None, threads: float | None) -> Iterator[Candidate]:
@@ -27,8 +37,6 @@ def server_candidates(server: Activity, busy: float | None, threads: float | Non
 
     `busy` is the share of the measured CPUs in use, and `threads` that of a tool which runs on the server.
     """
-    if link := server.busiest_link():
-        yield Candidate("link", link[0], f"{link[1]} carried {link[0]:.0%} of its speed")
     if busy is not None:
         yield Candidate("server CPU", busy, f"the {server.capacity:g} measured CPUs were {busy:.0%} busy")
     if threads is not None:

@@ -1,6 +1,9 @@
-"""Checks on what went on around the tool: neighbours, arrays, the hypervisor, the link and the load generator."""
+"""Checks on what went on around the tool: neighbours, arrays, the hypervisor and the link."""
 
 from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
 
 from ...module_utils.instruments.model import Neighbours, Usage
 from ..contract.suite import Check, judged, unknown
@@ -11,6 +14,9 @@ STEAL = 0.1
 OTHERS_IO = 4 * 2**20  # bytes a second
 OTHERS_CPUS = 0.2
 OTHERS_SHARE = 0.02  # of the measured CPUs, where that is more than OTHERS_CPUS
+# Outside a container, more is tolerated: the kernel's threads that work for it count there too.
+OUTSIDE_CPUS = 0.4
+OUTSIDE_SHARE = 0.1
 LINK_SLACK = 1.02
 
 
@@ -27,6 +33,29 @@ def neighbours(name: str, used: Neighbours, cpus: int, when: str) -> Check:
         over.append(f"{used['io'] / 2**20:.0f} MiB/s of disk I/O ({', '.join(used['io_by'])})")
     advice = f"Other processes used {' and '.join(over)} {when}. Stop them, or measure when they are done."
     return judged(name, bool(over), {"cpu": round(used["cpu"], 3), "io": round(used["io"])}, limits, advice)
+
+
+def outside_container(server: Activity, cpus: Iterable[int], clients: float) -> float | None:
+    """How many of a container's `cpus` the rest of its machine kept busy, apart from the lab's `clients` there."""
+    chosen = tuple(cpus)
+    machine, own = server.whole.share(chosen, MODES["user"] + MODES["system"]), server.whole.cgroup_cores()
+    return None if machine is None or own is None else max(0.0, machine * len(chosen) - own - clients)
+
+
+def with_outside(inside: Check, outside: float | None, cpus: int) -> Check:
+    """Add to a container's check of its neighbours those that it cannot see as processes."""
+    if outside is None:
+        return inside
+    most = max(OUTSIDE_CPUS, OUTSIDE_SHARE * cpus)
+    both = replace(
+        inside,
+        observed={**inside.observed, "outside_cpu": round(outside, 3)},
+        limit={**inside.limit, "outside_cpu": most},
+    )
+    if outside <= most:
+        return both
+    advice = f"Work outside this container kept {outside:.2f} of its {cpus} CPUs busy. Give it CPUs of its own."
+    return replace(both, status="suspect", advice=f"{inside.advice} {advice}".strip())
 
 
 def stolen_time(server: Activity) -> Check:
@@ -54,15 +83,3 @@ def nic_ceiling(server: Activity, claimed: float) -> Check:
         return unknown("link_ceiling", "The server has no physical interface of known speed.")
     advice = "The tool claims more bytes than the server's links can carry. Find the proxy or cache that answered."
     return judged("link_ceiling", claimed > ceiling * LINK_SLACK, claimed, ceiling, advice, "invalid")
-
-
-def generator(use: tuple[float, str] | None, server: float | None) -> Check:
-    """`use` is the busiest generator's share of the CPU time that it could have had, and its host."""
-    if use is None:
-        return unknown("generator_cpu", "The generator's use of CPU is not known.", SATURATED)
-    share, host = use
-    advice = (
-        f"The load generator on {host} used {share:.0%} of the CPU time open to it, more than the server did, "
-        "so the server may be faster than this. Give it more threads or CPUs, or add a client."
-    )
-    return judged("generator_cpu", share >= SATURATED and min(share, 1) > (server or 0), share, SATURATED, advice)

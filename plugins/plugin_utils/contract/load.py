@@ -68,8 +68,9 @@ def weighted_shares(total: int, weights: Sequence[float]) -> list[int]:
 
 
 def within_quota(cpus: float, host: Host) -> float:
-    """How many CPUs' worth of time the host can spend on so many CPUs."""
-    return min(cpus, host.limits["cpu_quota"] or cpus)
+    """How many CPUs' worth of time the host can spend on so many CPUs. Older recordings of a host have no limits."""
+    quota = host.limits["cpu_quota"] if "limits" in host.system else None
+    return min(cpus, quota or cpus)
 
 
 def need_ports(loader: Host, connections: int) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
@@ -10,9 +10,11 @@ from ...module_utils.instruments.model import InstrumentOptions
 from ...module_utils.measure.model import CommandRecord
 from ...module_utils.measure.server import NAME as SERVER_UNIT
 from ..benchmark import catalogue
-from ..checks import bottleneck, counters, surroundings
+from ..checks import bottleneck, counters, generator, surroundings
 from ..checks.activity import Activity
 from ..checks.bottleneck import Candidate
+from ..checks.generator import GeneratorUse
+from ..contract.load import within_quota
 from ..contract.suite import Check, Metric, Outcome, Raw, SampleContext, Workload
 from ..core import forms
 from ..core.host import Host
@@ -61,7 +63,9 @@ def instruments(settings: InstrumentChoice, context: SampleContext, workload: Wo
 
 
 def assess(context: SampleContext, workload: Workload, raw: Raw, outcome: Outcome) -> Evidence:
-    """Besides the outcome's figures this reads its `details`: the `drives` measured, and their `link_share`."""
+    """Besides the outcome's figures this reads its `details`: the `drives` measured and their `link_share`, and by host
+    the share of the generator's CPU time that was `polling`.
+    """
     evidence = Evidence()
     window = raw.windows[context.server.name]
     if "perf" in window:
@@ -77,20 +81,24 @@ def assess(context: SampleContext, workload: Workload, raw: Raw, outcome: Outcom
     evidence.telemetry = {name: activity.series() for name, activity in hosts.items()}
     if "threads" in window:
         evidence.telemetry[context.server.name]["thread_states"] = window["threads"]["rows"]
-    evidence.checks += _server_checks(context, server, outcome)
+    evidence.checks += _server_checks(context, workload, raw, server, outcome)
 
-    busy, generated = server.busy_cpus(), context.point.remote or _serving_unit(context) is not None
+    busy, generated = server.busy_cpus(), _is_generated(context)
     if busy is not None and generated and context.local and server.container:  # one cgroup holds both
-        busy = max(0.0, busy - bottleneck.command_use(_commands(context.server, workload, raw), None, 1))
-    evidence.metrics.update(_efficiency(context, server, busy, outcome))
+        busy = max(0.0, busy - generator.cpus_used(_commands(context.server, workload, raw)))
+    evidence.metrics.update(_efficiency(busy, working_cores(context, workload), outcome))
     share = None if busy is None else min(1.0, busy / server.capacity)
-    use = max((_use(it, hosts[it.name], context, workload, raw), it.name) for it in loaders)
-    candidates = list(bottleneck.server_candidates(server, share, None if generated else use[0]))
+    use, host = generator.busiest([_use(it, hosts[it.name], context, workload, raw, outcome) for it in loaders], share)
+    candidates = list(bottleneck.server_candidates(server, share, None if generated else use))
     if generated:
-        check = surroundings.generator(use, share)
+        check = generator.check(use, host, share)
         evidence.checks.append(check)
-        client = Candidate("client", use[0], f"the load generator on {use[1]} used {use[0]:.0%} of its CPU time")
+        client = Candidate("client", use, f"the load generator on {host} used {use:.0%} of its CPU time")
+        others = list(_client_candidates(context, hosts, outcome))
+        server_has_room = (share or 0) < surroundings.SATURATED
+        candidates = [*others, *candidates] if server_has_room else [*candidates, *others]
         candidates.insert(0 if check.status == "suspect" else len(candidates), client)
+    candidates = [*bottleneck.link_candidates(hosts), *candidates]
     if link := outcome.details.get("link_share"):
         candidates.insert(0, Candidate("link", link / 0.9, f"the drives moved {link:.0%} of what PCIe can signal"))
     evidence.limit = bottleneck.likely_limit(candidates)
@@ -98,8 +106,18 @@ def assess(context: SampleContext, workload: Workload, raw: Raw, outcome: Outcom
 
 
 def working_cores(context: SampleContext, workload: Workload) -> float | None:
-    """The server's cores that could do the measured work, by which a result per core is divided."""
-    return physical_cores(workload.cpus, context.server) or None
+    """The server's cores that could do the measured work, by which a result per core is divided.
+
+    They are no more than its threads: a local tool's own, or a service's `server_threads` among the resolved values.
+    """
+    threads = workload.resolved.get("server_threads") if _is_generated(context) else _threads(context.server, workload)
+    cores = physical_cores(workload.cpus, context.server)
+    return within_quota(min(cores, threads or cores), context.server) or None
+
+
+def _is_generated(context: SampleContext) -> bool:
+    """Whether the commands only bring the load, and something else does the measured work."""
+    return context.point.remote or _serving_unit(context) is not None
 
 
 def _serving_unit(context: SampleContext) -> str | None:
@@ -120,18 +138,55 @@ def _commands(host: Host, workload: Workload, raw: Raw) -> list[CommandRecord]:
     return [raw.loads[host.name]["commands"][command.name] for command in workload.loads[host.name].commands]
 
 
-def _use(host: Host, activity: Activity, context: SampleContext, workload: Workload, raw: Raw) -> float:
+def _threads(host: Host, workload: Workload) -> int | None:
+    """Of all its commands together. A command that does not state its own has the workload's resolved `threads`."""
+    counts = [it.threads or workload.resolved.get("threads") for it in workload.loads[host.name].commands]
+    known = [count for count in counts if isinstance(count, int)]
+    return sum(known) if len(known) == len(counts) else None
+
+
+def _use(
+    host: Host, activity: Activity, context: SampleContext, workload: Workload, raw: Raw, outcome: Outcome
+) -> GeneratorUse:
     """How much of the CPU time open to it the load on `host` used. A client's interrupts count too."""
-    cpus = {cpu for command in workload.loads[host.name].commands for cpu in command.cpus or host.cpus}
-    capacity = min(len(cpus), activity.record["quota"] or len(cpus))
-    own = bottleneck.command_use(_commands(host, workload, raw), workload.resolved.get("threads"), capacity)
-    return own if context.local else max(own, (activity.busy_cpus() or 0) / activity.capacity)
+    cpus = len({cpu for command in workload.loads[host.name].commands for cpu in command.cpus or host.cpus})
+    runnable = min(cpus, _threads(host, workload) or cpus)
+    capacity = min(runnable, activity.record["quota"] or runnable)
+    own = generator.cpus_used(_commands(host, workload, raw)) / capacity
+    share = own if context.local else max(own, (activity.busy_cpus() or 0) / activity.capacity)
+    return GeneratorUse(host.name, share, outcome.details.get("polling", {}).get(host.name, 0.0), capacity < runnable)
 
 
-def _server_checks(context: SampleContext, server: Activity, outcome: Outcome) -> Iterator[Check]:
+def _client_candidates(context: SampleContext, hosts: Mapping[str, Activity], outcome: Outcome) -> Iterator[Candidate]:
+    """What a client can run out of besides the generator's CPU time."""
+    for check in outcome.checks:
+        if check.name == "client_ports" and check.status == "suspect":
+            yield Candidate("client", 1.0, f"closed connections held {check.observed:.0%} of a client's local ports")
+    yield from bottleneck.interrupt_candidates({name: it for name, it in hosts.items() if name != context.server.name})
+
+
+def _shares_cpus(client: Host, server: Host) -> bool:
+    """Containers on one machine have the same boot, with which a host's identity begins."""
+    boots = {host.system["identity"].partition(":")[0] for host in (client, server)}
+    return client.name != server.name and len(boots) == 1 and bool(set(client.cpus) & set(server.cpus))
+
+
+def _neighbours(context: SampleContext, workload: Workload, raw: Raw, server: Activity) -> Check:
+    inside = surroundings.neighbours("neighbours", server.record["others"], len(server.cpus), "during the window")
+    if not server.container:
+        return inside
+    beside = (it for it in context.loaders if not context.local and _shares_cpus(it, context.server))
+    clients = sum(generator.cpus_used(_commands(it, workload, raw)) for it in beside)
+    outside = surroundings.outside_container(server, context.server.cpus, clients)
+    return surroundings.with_outside(inside, outside, len(context.server.cpus))
+
+
+def _server_checks(
+    context: SampleContext, workload: Workload, raw: Raw, server: Activity, outcome: Outcome
+) -> Iterator[Check]:
     if before := server.record["before"]:
         yield surroundings.neighbours("quiet_before", before, len(server.cpus), "before the start")
-    yield surroundings.neighbours("neighbours", server.record["others"], len(server.cpus), "during the window")
+    yield _neighbours(context, workload, raw, server)
     yield surroundings.stolen_time(server)
     yield surroundings.arrays(server, set(outcome.details.get("drives", ())))
     claimed = outcome.metrics.get("bandwidth")
@@ -139,12 +194,12 @@ def _server_checks(context: SampleContext, server: Activity, outcome: Outcome) -
         yield surroundings.nic_ceiling(server, claimed.value)
 
 
-def _efficiency(context: SampleContext, server: Activity, busy: float | None, outcome: Outcome) -> dict[str, Metric]:
+def _efficiency(busy: float | None, working: float | None, outcome: Outcome) -> dict[str, Metric]:
     reason = "the use of CPU is not known" if busy is None else None
     metrics = {"busy_cpus": Metric(busy, "1", "lower", reason)}
     if outcome.operations is None:
         return metrics
     if busy is None or busy < LEAST_BUSY:
         return {**metrics, "operations_per_core": Metric(None, "1/s", "higher", reason or "too little CPU was used")}
-    cores = min(busy, physical_cores(server.cpus, context.server))  # two busy SMT siblings are one core
+    cores = min(busy, working or busy)  # two busy SMT siblings are one core
     return {**metrics, "operations_per_core": Metric(outcome.operations / cores, "1/s", "higher")}

@@ -1,15 +1,19 @@
 """A web server and its client, both made up, under each thing that can limit or disturb them."""
 
+from dataclasses import replace
+
 import pytest
 
 from plugins.plugin_utils.benchmark import catalogue
 from plugins.plugin_utils.contract.point import Point
-from plugins.plugin_utils.contract.suite import Command, Load, Metric, Outcome, Raw, SampleContext, Workload
+from plugins.plugin_utils.contract.suite import Check, Command, Load, Metric, Outcome, Raw, SampleContext, Workload
 from plugins.plugin_utils.core.host import Host
 from plugins.plugin_utils.run import evidence
 
 QUIET = {"cpu": 0.01, "cpu_by": ["sshd"], "io": 0, "io_by": []}
 GIGABIT = 125e6
+BLAMED = {"generator_cpu": "suspect"}
+NO_PORTS = Check("client_ports", "suspect", 0.8, 0.5, "Add a client.")
 
 
 @pytest.fixture(autouse=True)
@@ -17,18 +21,20 @@ def a_suite_with_a_service(monkeypatch):
     monkeypatch.setattr(catalogue, "suite", lambda _name: type("Web", (), {"SERVICE": "nginx"}))
 
 
-def window(busy=(0.5,) * 4, steal=0.0, drive=0.1, sent=1e6, cgroup=None, **more):
+def window(busy=(0.5,) * 4, steal=0.0, drive=0.1, sent=1e6, packets=1, softirq=0.0, cgroup=None, **more):
     ticks = [
         {
             "time": second,
             "cgroup": None if cgroup is None else cgroup * second,
             "cpus": {
-                str(cpu): [round(100 * second * it) for it in (share, 0, 0, 1 - share - steal, 0, 0, 0, steal)]
-                for cpu, share in enumerate(busy)
+                str(cpu): [
+                    round(100 * second * it) for it in (share, 0, 0, 1 - share - steal - soft, 0, 0, soft, steal)
+                ]
+                for cpu, (share, soft) in enumerate(zip(busy, (softirq, 0, 0, 0)))
             },
             "softirqs": {"NET_RX": 1000 * second},
             "disks": {"nvme0n1": [second, 8 * second, 0, 0, 1000 * drive * second]},
-            "nics": {"eth0": [second, second, sent * second, second]},
+            "nics": {"eth0": [second, second, sent * second, packets * second]},
         }
         for second in (0, 1, 2, 2.01)
     ]
@@ -36,14 +42,27 @@ def window(busy=(0.5,) * 4, steal=0.0, drive=0.1, sent=1e6, cgroup=None, **more)
     return {"telemetry": {**plain, "drives": ["nvme0n1"], "ticks": ticks, **more}}
 
 
-def assess(server=None, client=None, generator=0.5, claimed=1e6, container=None):
-    system = {"container": container, "cores": [{"node": 0, "cpus": [cpu]} for cpu in range(4)]}
-    sut, loader = (Host(name, {"system": system}) for name in ("sut1", "load1"))
-    workload = Workload({"load1": Load([Command("wrk", [])])}, 2, 9, sut.cpus, resolved={"threads": 2})
-    loads = {"load1": {"commands": {"wrk": {"cpu_seconds": 2 * generator, "seconds": 2}}}}
-    raw = Raw(loads, {"sut1": window(**server or {}), "load1": window(**{"busy": (0.1,) * 4, **(client or {})})}, {})
-    outcome = Outcome("requests", {"bandwidth": Metric(claimed, "B/s", "higher")}, {}, operations=1000)
-    return evidence.assess(SampleContext(Point("wrk", "keepalive"), sut, (loader,)), workload, raw, outcome)
+def machine(name, container=None, boot=None, quota=None):
+    cores = [{"node": 0, "cpus": [cpu]} for cpu in range(4)]
+    system = {"container": container, "cores": cores, "identity": f"{boot or name}:1:2", "limits": {"cpu_quota": quota}}
+    return Host(name, {"system": system})
+
+
+def assess(server=None, client=None, generator=0.5, claimed=1e6, container=None, boot=None, second=None, **told):
+    """`second` is another client's threads and the CPUs that they use. `told` goes into the suite's outcome."""
+    sut = machine("sut1", container, boot)
+    clients = {"load1": (None, generator), **({"load2": second} if second else {})}
+    loads = {name: Load([Command("wrk", [], threads=threads)]) for name, (threads, _used) in clients.items()}
+    records = {name: {"commands": {"wrk": {"cpu_seconds": 2 * it[1], "seconds": 2}}} for name, it in clients.items()}
+    windows = dict.fromkeys(clients, window(**{"busy": (0.1,) * 4, **(client or {})}))
+    raw = Raw(records, {"sut1": window(**server or {}), **windows}, {})
+    outcome = Outcome("requests", {"bandwidth": Metric(claimed, "B/s", "higher")}, {}, operations=1000, **told)
+    context = SampleContext(Point("wrk", "keepalive"), sut, tuple(machine(it, container, boot) for it in clients))
+    return evidence.assess(context, Workload(loads, 2, 9, sut.cpus, resolved={"threads": 2}), raw, outcome)
+
+
+def polling(share):
+    return {"details": {"polling": {"load1": share}}}
 
 
 def flagged(found):
@@ -62,6 +81,19 @@ def flagged(found):
         ({"generator": 0.49, "client": {"quota": 0.5}}, "client", {"generator_cpu": "suspect"}),
         ({"client": {"busy": (0.99,) * 4}}, "client", {"generator_cpu": "suspect"}),
         ({"generator": 1.85, "server": {"busy": (1,) * 4}}, "server CPU", {}),
+        ({"second": (1, 0.97)}, "client", BLAMED),  # by its own thread, not by the other client's two
+        ({"second": (4, 1.96)}, None, {}),
+        ({"client": {"sent": 0.95 * GIGABIT}}, "link", {}),
+        ({"client": {"sent": 0.95 * GIGABIT}, "generator": 1.96}, "link", BLAMED),
+        ({"server": {"sent": 74 * 1.25e6, "packets": 1.25e6}}, "link", {}),  # small packets fill it with their framing
+        ({"client": {"busy": (0.02,) * 4, "softirq": 0.96}}, "client", {}),
+        ({"checks": [NO_PORTS]}, "client", {}),
+        ({"checks": [NO_PORTS], "server": {"busy": (0.97,) * 4}}, "server CPU", {}),
+        ({"generator": 2, **polling(0.02)}, "client", BLAMED),
+        ({"generator": 2, **polling(0.8)}, None, {}),
+        ({"generator": 2, "server": {"busy": (0.95,) * 4}, **polling(0.3)}, "server CPU", {}),
+        ({"generator": 0.2, "client": {"quota": 0.2}, **polling(0.3)}, "client", BLAMED),
+        ({"generator": 0.2, "client": {"quota": 0.2, "busy": (0.05,) * 4}, **polling(0.9)}, None, {}),
         ({"claimed": 2 * GIGABIT}, None, {"link_ceiling": "invalid"}),
         ({"server": {"steal": 0.3}}, None, {"stolen_time": "suspect"}),
         ({"server": {"others": {**QUIET, "cpu": 0.9}}}, None, {"neighbours": "suspect"}),
@@ -75,10 +107,53 @@ def test_the_limit_is_named_and_only_the_lie_is_flagged(scene, limit, flags):
     assert all(check.advice and check.observed is not None for check in found.checks if check.name in flags)
 
 
-def test_a_container_is_not_blamed_for_the_rest_of_its_machine():
-    machine = {"busy": (0.7,) * 4, "steal": 0.3, "drive": 1, "cgroup": 0.4}
-    found = assess(machine, {"busy": (1,) * 4, "cgroup": 0.5}, container="docker")
-    assert (found.limit["resource"], flagged(found)) == (None, {})
+@pytest.mark.parametrize(
+    ("busy", "own", "scene", "flags"),
+    [
+        (0.85, 0.76, {}, {"neighbours": "suspect"}),
+        (0.25, 0.76, {}, {}),
+        (0.55, 0.76, {"generator": 1.4, "boot": "shared"}, {}),  # the lab's own client is no neighbour
+        (0.55, 0.76, {"generator": 1.4}, {"neighbours": "suspect"}),
+    ],
+)
+def test_a_container_sees_its_neighbours_in_the_machines_counters(busy, own, scene, flags):
+    found = assess({"busy": (busy,) * 4, "cgroup": own}, {"cgroup": 1.4}, container="docker", **scene)
+    assert flagged(found) == flags
+    assert all("outside this container" in check.advice for check in found.checks if check.name in flags)
+
+
+@pytest.mark.parametrize(
+    ("threads", "resolved", "quota", "cores"),
+    [
+        ([None], {}, None, 4),
+        ([1], {}, None, 1),
+        ([1, 2], {"threads": 64}, None, 3),
+        ([None], {"threads": 2}, None, 2),
+        ([None], {"threads": "many"}, None, 4),
+        ([64], {}, None, 4),
+        ([1], {}, 0.5, 0.5),
+    ],
+)
+def test_a_local_tool_has_the_cores_that_its_threads_and_the_quota_allow(monkeypatch, threads, resolved, quota, cores):
+    monkeypatch.setattr(catalogue, "suite", lambda _name: type("Local", (), {"SERVICE": None, "SERVER": None}))
+    sut = machine("sut1", quota=quota)
+    load = Load([Command("tool", [], threads=count) for count in threads])
+    workload = Workload({"sut1": load}, 2, 9, sut.cpus, resolved=resolved)
+    assert evidence.working_cores(SampleContext(Point("tool", "case"), sut, (sut,)), workload) == cores
+
+
+def test_a_service_has_the_cores_of_its_own_threads_and_not_of_the_generators():
+    sut = machine("sut1")
+    context = SampleContext(Point("wrk", "keepalive"), sut, (sut,))
+    workload = Workload({"sut1": Load([Command("wrk", [], threads=1)])}, 2, 9, sut.cpus)
+    assert evidence.working_cores(context, workload) == 4
+    assert evidence.working_cores(context, replace(workload, resolved={"server_threads": 3})) == 3
+
+
+def test_a_containers_limit_is_not_read_from_the_rest_of_its_machine():
+    whole = {"busy": (0.7,) * 4, "steal": 0.3, "drive": 1, "cgroup": 0.4}
+    found = assess(whole, {"busy": (1,) * 4, "cgroup": 0.5}, container="docker")
+    assert (found.limit["resource"], flagged(found)) == (None, {"neighbours": "suspect"})
     assert found.metrics["operations_per_core"].value == pytest.approx(1000 / 0.4)
     assert found.telemetry["sut1"]["cpu_busy"]["values"] == [0.1, 0.1]
     assert found.telemetry["sut1"]["machine_cpu_user"]["values"] == [0.7, 0.7]

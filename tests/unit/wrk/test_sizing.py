@@ -81,6 +81,14 @@ def test_connections_that_a_host_cannot_hold_do_not_fit(connections, scene, mess
         SUITE.fit(lab({"connections": connections}, **scene))
 
 
+def test_an_experiment_leaves_out_the_step_at_which_a_local_load_has_no_core():
+    context = lab({}, clients=(), nginx_cpus="all")
+    own = replace(context.point, variant={"nginx_cpus": "all"})
+    assert SUITE.fit(replace(context, point=own)) == [own]
+    with pytest.raises(DoesNotFit, match="leave none for wrk"):
+        SUITE.fit(replace(context, point=replace(own, optional=True)))
+
+
 @pytest.mark.parametrize("profile", ["stock", "tuned"])
 @pytest.mark.parametrize("cpus", [2, 64, 384, 512])
 def test_the_profiles_carry_a_search_to_128_connections_a_cpu(cpus, profile):

@@ -58,6 +58,7 @@ def test_timeouts_cut_off_the_percentiles_that_they_fall_in():
         ({"outputs": altered({"status": 1})}, {"error_answers": "invalid"}),
         ({"outputs": altered({"read": 1})}, {"socket_errors": "suspect"}),
         ({"outputs": altered({"connect": 500})}, {"socket_errors": "invalid"}),
+        ({"outputs": altered({"connect": 4})}, {"socket_errors": "invalid"}),  # an eighth of the load has ended
         ({"served": REQUESTS}, {"server_count": "invalid"}),
         ({"served": REQUESTS - 500, "gauged_at": 100.1}, {}),
         ({"served": 1, "gauged_at": 9999}, {"server_count": "invalid"}),

@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from collections.abc import Mapping
+from typing import cast
 
-from ....module_utils.suites.wrk import REQUESTS, SiteProof
+from ....module_utils.suites.wrk import OVERFLOWS, REQUESTS, SiteProof
 from ...checks.activity import Activity
 from ...checks.throughput import littles_law, steadiness
 from ...contract import load
 from ...contract.suite import Check, Metric, Outcome, Raw, SampleContext, Workload, judged
 from ...core.errors import LabError
+from . import sockets
+from .sockets import Results
 
 MICROSECOND = 1e-6
 ERRORS = ("connect", "read", "write", "status", "timeout")
-TOLERATED_ERRORS = 0.001  # of the requests; above it, socket errors disprove a sample
-
-Results = Sequence[Mapping[str, Any]]
 
 
 def outcome(context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
     named = {name: load.result(name, text) for name, text in load.outputs(raw)}
     results = list(named.values())
+    by_client = {
+        host: [named[f"{it.name} on {host}"] for it in workload.loads[host].commands]
+        for host, share in workload.resolved["by_client"].items()
+        if share["connections"]
+    }
     for name, result in named.items():
         if not result["requests"]:
             raise LabError(f"{name} got no answer at all. Check benchlab-nginx.service, and the way to it.")
@@ -42,7 +46,10 @@ def outcome(context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
     # wrk does not time the making of a connection, and a busy one waits about as long outside its timer as inside.
     least_in_flight = 0.3 if context.options["keepalive"] else 0
     checks = [
-        *_error_checks(errors, requests),
+        *_answer_checks(errors),
+        sockets.errors_check(errors, requests, connections),
+        sockets.listen_queue_check(context, server.get(OVERFLOWS), requests, connections),
+        *([] if context.local or context.options["keepalive"] else [sockets.ports_check(context, by_client)]),
         load.agreement(raw, requests, served, rate, unfinished),
         littles_law(rate, metrics["latency_mean"].value, connections, low=least_in_flight),
         *steadiness(_packets_sent(context, raw)),
@@ -54,6 +61,10 @@ def outcome(context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
         "server_requests": served,
         "errors": errors,
         "retransmitted_segments": server["RetransSegs"],
+        "polling": {
+            host: round(sockets.polling_share(context, own, workload.resolved["by_client"][host]["connections"]), 3)
+            for host, own in by_client.items()
+        },
         "tls": probe["tls"],
         "nginx": context.server.services["nginx"].details["version"],
     }
@@ -94,8 +105,7 @@ def _latencies(results: Results, timeouts: int) -> dict[str, Metric]:
     return {name: cut_off if metric.value == float("inf") else metric for name, metric in metrics.items()}
 
 
-def _error_checks(errors: Mapping[str, int], requests: int) -> list[Check]:
-    broken = errors["connect"] + errors["read"] + errors["write"]
+def _answer_checks(errors: Mapping[str, int]) -> list[Check]:
     return [
         judged(
             "error_answers",
@@ -104,14 +114,6 @@ def _error_checks(errors: Mapping[str, int], requests: int) -> list[Check]:
             0,
             "nginx answered with errors, which wrk counts as work done. See journalctl --unit benchlab-nginx.",
             "invalid",
-        ),
-        judged(
-            "socket_errors",
-            broken > 0,
-            broken,
-            0,
-            "Connections failed or broke. Look at nginx's log, its backlog and the limits on open files.",
-            "invalid" if broken > TOLERATED_ERRORS * requests else "suspect",
         ),
         judged(
             "timeouts",

@@ -63,6 +63,15 @@ def server_room(nginx: Mapping[str, Any]) -> int:
     return int(nginx["workers"] * max(0, min(nginx["connections_per_worker"], files) - WORKER_SPARE))
 
 
+def refuse_sharing(context: SampleContext) -> None:
+    """A step of an experiment that leaves a local wrk no core would measure the two against each other."""
+    if not (context.local and context.point.optional and "nginx_cpus" in context.point.variant):
+        return
+    service = load.service_of(context, "nginx")
+    if len(context.server.cores) > 1 and set(load.load_cpus(context, context.server, service)) & set(service.cpus):
+        raise DoesNotFit("nginx would take every core, and leave none for wrk. Add a host to lab_clients.")
+
+
 def refuse_excess(context: SampleContext) -> None:
     connections, room = connections_of(context), server_room(load.service_of(context, "nginx").details)
     if connections > room:

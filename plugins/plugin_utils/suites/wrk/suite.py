@@ -62,6 +62,7 @@ class Wrk(Suite):
         return forms.seconds(point.options["duration"]) + forms.seconds(point.options["warmup"])
 
     def fit(self, context: SampleContext) -> list[Point]:
+        sizing.refuse_sharing(context)
         sizing.refuse_excess(context)
         return [context.point]
 

@@ -37,6 +37,16 @@ local function rounded_up(value)
   return math.ceil(value / step) * step
 end
 
+-- A number from one of the kernel's files, or JSON's null.
+local function kernel_says(path, pattern)
+  local file = io.open(path)
+  local text = file and file:read("*a") or ""
+  if file then
+    file:close()
+  end
+  return text:match(pattern) or "null"
+end
+
 function done(summary, latency)
   -- For each slow answer wrk has added made-up ones, every `interval` below it, to stand for requests that a
   -- closed loop never sent. Taking them out again leaves what was measured; both counts are printed.
@@ -64,7 +74,11 @@ function done(summary, latency)
   local errors = summary.errors
   io.write(string.format(
     'RESULT {"duration":%.0f,"requests":%.0f,"bytes":%.0f,"latency_sum":%.0f,"latency_max":%.0f,'
+      .. '"reads":%s,"time_wait":%s,"time_wait_reuse":%s,'
       .. '"errors":{"connect":%d,"read":%d,"write":%d,"status":%d,"timeout":%d},"histogram":[%s]}\n',
     summary.duration, summary.requests, summary.bytes, total, latency.max,
+    kernel_says("/proc/self/io", "syscr: (%d+)"),
+    kernel_says("/proc/net/sockstat", " tw (%d+)"),
+    kernel_says("/proc/sys/net/ipv4/tcp_tw_reuse", "%d+"),
     errors.connect, errors.read, errors.write, errors.status, errors.timeout, table.concat(rows, ",")))
 end

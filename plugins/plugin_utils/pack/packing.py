@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core.errors import LabError
+from ..results.reader import PILOTS, SAMPLES
 from .checksums import checksum, listing
 from .masking import Masks
 
@@ -75,12 +76,12 @@ def _mask_file(source: Path, target: Path, name: str, masks: Masks) -> bool:
         source.open(encoding="utf-8-sig", newline="") as text,
     ):
         try:
-            if name == "samples.jsonl":
+            if name in (SAMPLES, PILOTS):
                 masked.writelines(map(masks.document, text))
                 return True
             content = text.read()
         except UnicodeError as error:
-            if name == "samples.jsonl":
+            if name in (SAMPLES, PILOTS):
                 raise LabError(f"{source} is not text in UTF-8, so it cannot be masked.") from error
             return False
         is_record = name == "run.json" or name.startswith("hosts/")

@@ -16,10 +16,11 @@ from ..stats.pairing import Contest, System
 from ..stats.points import MeasuredPoint, workload_order
 from . import words
 from .best import Best, best_throughput, price_names
-from .caveats import BETWEEN_RUNS, caveats_of
+from .caveats import BETWEEN_RUNS, caveats_of, point_caveats
 from .differences import between_sides
 from .gate import Gate, apply_gate
 from .options import Options
+from .searches import PeakSearch, searches_of
 
 
 class SystemPoint(NamedTuple):
@@ -53,6 +54,26 @@ class Case:
     def label(self, workload: WorkloadKey) -> str:
         return f"{words.settings(workload.params, self.swept)} {words.settings(workload.variant)}".strip()
 
+    @cached_property
+    def _mixes_methods(self) -> bool:
+        methods: dict[WorkloadKey, set[int]] = defaultdict(set)
+        for _system, point in self.entries:
+            methods[point.workload].update([point.method] if point.usable else [])
+        return any(len(seen) > 1 for seen in methods.values())
+
+    def method_label(self, point: MeasuredPoint) -> str:
+        """Empty unless the systems measured one of the case's workloads in different ways."""
+        return f"(method {point.method})" if self._mixes_methods and point.usable else ""
+
+    def marks(self, point: MeasuredPoint) -> str:
+        """What may differ from host to host at one workload: the load that a search chose, and the method."""
+        peak = f"at {words.load(point.peak)}" if point.peak else ""
+        return f"{peak} {self.method_label(point)}".strip()
+
+    def point_label(self, point: MeasuredPoint) -> str:
+        label, marks = self.label(point.workload), self.marks(point)
+        return f"{label} {marks}".strip()
+
 
 @dataclass
 class Analysis:
@@ -78,6 +99,10 @@ class Analysis:
         return best_throughput(self.systems, self.options)
 
     @cached_property
+    def searches(self) -> list[PeakSearch]:
+        return searches_of(self.runs, self.systems)
+
+    @cached_property
     def _differences(self) -> dict[int, list[Difference] | None]:
         return {id(contest): between_sides(contest, self.options.accepted) for contest in self.contests}
 
@@ -98,7 +123,8 @@ def analyse_run(run: StoredRun, options: Options) -> Analysis:
     contests = pairing.between_hosts(systems, options.baseline_host)
     contests += pairing.between_variants(systems, options.baseline_variant)
     pairing.decide(contests, options.margin)
-    return Analysis([run], options, systems, contests, apply_gate(contests, systems, [run], options), caveats_of(run))
+    caveats = [*caveats_of(run), *point_caveats(systems)]
+    return Analysis([run], options, systems, contests, apply_gate(contests, systems, [run], options), caveats)
 
 
 def analyse_runs(baseline: StoredRun, candidates: list[StoredRun], options: Options) -> Analysis:
@@ -121,7 +147,7 @@ def analyse_runs(baseline: StoredRun, candidates: list[StoredRun], options: Opti
     pairing.decide(contests, options.margin)
     gate = apply_gate(contests, systems[len(per_run[0]) :], runs if options.gate else candidates, options)
     caveats = [BETWEEN_RUNS, *(f"{name}: {caveat}" for name, run in zip(names, runs) for caveat in caveats_of(run))]
-    return Analysis(runs, options, systems, contests, gate, caveats)
+    return Analysis(runs, options, systems, contests, gate, [*caveats, *point_caveats(systems)])
 
 
 def _run_names(runs: list[StoredRun]) -> list[str]:

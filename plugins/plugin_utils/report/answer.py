@@ -16,7 +16,7 @@ from ..stats.points import MeasuredPoint
 from ..stats.verdicts import VERDICTS, Comparison
 from . import words
 from .analysis import Analysis
-from .tables import Cell, Row, Table
+from .tables import Cell, Row, Table, held_text
 
 ACCIDENTS = "More than the hardware differed"
 _ACCIDENTS_NAMED = 12  # of each contest; its table has them all
@@ -90,7 +90,7 @@ def scoreboard(analysis: Analysis) -> Table:
 
 def _score(comparisons: list[Comparison]) -> Cell:
     tally = Counter(item.verdict for item in comparisons)
-    ratios = sorted(item.ratio for item in comparisons if item.interval and item.ratio)
+    ratios = sorted(item.ratio for item in comparisons if item.interval and item.ratio and not item.obstacle)
     extent = " … ".join(dict.fromkeys(map(words.change, ratios[:1] + ratios[-1:])))
     counts = [(f"{tally[name]} {name}" if len(comparisons) > 1 else name, name) for name in VERDICTS if tally[name]]
     text = ", ".join(text for text, _tone in counts) + (f" ({extent})" if extent else "")
@@ -105,16 +105,16 @@ def highlights(analysis: Analysis) -> Table:
             if points := _ranked([point for owner, point in case.entries if owner is system and point.result]):
                 best, worst = points[0], points[-1]
                 result = best.estimates[best.primary]
-                doubt = best.flaw or (counted(best.suspect, "suspect sample") if best.suspect else "")
+                doubt = (
+                    best.flaw or held_text(best) or (counted(best.suspect, "suspect sample") if best.suspect else "")
+                )
                 figures: Row = [
                     Cell(words.centre(result, best.unit), "strong", doubt),
                     words.span(result.interval, best.unit),
                 ]
-                other = (
-                    ["", ""] if worst is best else [words.centre(worst.result, worst.unit), case.label(worst.workload)]
-                )
+                other = ["", ""] if worst is best else [words.centre(worst.result, worst.unit), case.point_label(worst)]
                 rows.append(
-                    [Cell(case.name, "name"), system.label, best.primary, *figures, case.label(best.workload), *other]
+                    [Cell(case.name, "name"), system.label, best.primary, *figures, case.point_label(best), *other]
                 )
     first = "Best" if any(row[-1] for row in rows) else "Result"
     headers = ["Case", "Host", "Metric", first, "95% interval", "At", "Worst", "At"]
@@ -177,21 +177,33 @@ def _details(analysis: Analysis, comparisons: list[Comparison], named: bool) -> 
         workload = item.candidate.workload
         where = analysis.short_name(replace(workload, variant={}) if named else workload)
         interval = f" ({words.change_span(item.interval)})" if item.interval else ""
-        return f"{item.candidate.primary} {words.change(item.ratio)}{interval} on {where}"
+        bound = ", or more: the winner was held by the harness" if item.bounded else ""
+        return f"{item.candidate.primary} {words.change(item.ratio)}{interval} on {where}{bound}"
 
     decided = False
     for verdict, noun in (("better", "gain"), ("worse", "loss")):
         if items := [item for item in comparisons if item.verdict == verdict]:
             decided = True
             yield f"{f'Largest {noun}' if len(items) > 1 else noun.capitalize()}: {largest(items)}."
-    measured = [item for item in comparisons if item.interval or item.repeats_needed]
+    measured = [item for item in comparisons if (item.interval or item.repeats_needed) and not item.obstacle]
     if measured and not decided:
         yield f"{'Largest difference seen' if len(measured) > 1 else 'Difference seen'}: {largest(measured)}."
-    if doubts := Counter(item.reason for item in comparisons if item.verdict == "inconclusive"):
-        reason, n = doubts.most_common(1)[0]
-        total = sum(doubts.values())
-        share = f" at {counted(total, 'point')}" if total < len(comparisons) else ""
-        yield f"No verdict{share}{', for example' if n < total else ''}: {reason}."
+    yield from _doubts(comparisons)
+
+
+def _doubts(comparisons: list[Comparison]) -> Iterator[str]:
+    """The commonest reason of each kind, since more repeats mend neither an older method nor the harness."""
+    kinds: dict[str, list[Comparison]] = defaultdict(list)
+    for item in comparisons:
+        if item.verdict == "inconclusive":
+            kinds[item.obstacle].append(item)
+    for kind, items in kinds.items():
+        reason, n = Counter(item.reason for item in items).most_common(1)[0]
+        share = f" at {counted(len(items), 'point')}" if len(items) < len(comparisons) else ""
+        example = next(item for item in items if item.reason == reason)
+        held = example.candidate.held or example.baseline.held
+        advice = f" {held.advice}" if held and kind == "harness" else ""
+        yield f"No verdict{share}{', for example' if n < len(items) else ''}: {reason}.{advice}"
 
 
 def _circumstances(analysis: Analysis, contest: Contest) -> Iterator[str]:

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from ..results.model import Record
+from ..results.model import P99, PEAK_LIMIT, Record
 from ..results.sample import identity
 from ..stats.pairing import System
-from ..stats.points import MAX_REJECTED, MeasuredPoint
+from ..stats.points import MeasuredPoint
 from .options import Options, Quantity
 
-P99 = "latency_p99"
 PRICE_STEP = 1000
 
 
@@ -42,12 +41,15 @@ def is_throughput(point: MeasuredPoint) -> bool:
 
 
 def _apart_from_load(point: MeasuredPoint) -> Record:
-    return {name: value for name, value in point.workload.params.items() if name not in point.typical.load_params}
+    loads = {*point.typical.load_params, *((point.peak.parameter, PEAK_LIMIT) if point.peak else ())}
+    return {name: value for name, value in point.workload.params.items() if name not in loads}
 
 
 def _best(system: System, points: list[MeasuredPoint], options: Options) -> Best:
     params = _apart_from_load(points[0])
     eligible = [point for point in points if not point.flaw]
+    newest = max((point.method for point in eligible), default=1)
+    eligible = [point for point in eligible if point.method == newest or "method" in point.work]
     reason = points[0].flaw or ""
     timed = any(P99 in point.metrics for point in points)
     if options.p99_limit and eligible and timed:
@@ -57,7 +59,7 @@ def _best(system: System, points: list[MeasuredPoint], options: Options) -> Best
     if not eligible:
         return Best(system, points, params, None, None, None, reason)
     winner = max(eligible, key=lambda point: point.estimates[point.primary].centre)
-    rate, cores = winner.estimates[winner.primary].centre, winner.typical.cores
+    rate, cores = winner.estimates[winner.primary].centre, winner.cores
     price = price_of(system, options.prices)
     per_price = rate / price * PRICE_STEP if price else None
     reason = "the workload has no p99, so the limit was not applied" if options.p99_limit and not timed else ""
@@ -65,9 +67,9 @@ def _best(system: System, points: list[MeasuredPoint], options: Options) -> Best
 
 
 def _within(point: MeasuredPoint, limit: Quantity) -> bool | None:
-    """Whether the point's p99 meets the limit; None if too few of its repeats know their p99."""
+    """Whether the point's p99 meets the limit; None unless all its repeats know their p99."""
     p99 = point.estimates.get(P99)
-    if p99 is None or len(point.usable) - p99.n > MAX_REJECTED * len(point.usable):
+    if p99 is None:
         return None
     amount = limit.expressed_in(point.metrics[P99].unit)
     return None if amount is None else p99.centre <= amount

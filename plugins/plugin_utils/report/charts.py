@@ -5,60 +5,29 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
-from ..results.model import Record, mapping, number, sequence
+from ..results.model import P99, PEAK, Record, mapping, number, sequence
 from ..results.reader import full_records
 from ..results.sample import identity
 from ..stats.points import MeasuredPoint, magnitude, value_order
-from ..stats.robust import Interval
 from . import words
 from .analysis import Analysis, Case, SystemPoint
-from .best import P99, is_throughput
+from .best import is_throughput
+from .figures import MAX_LINES, Axis, Chart, ChartMark, Line
+from .peaks import pilot_charts, search_groups
 
-MAX_LINES = 8
 _MAX_BARS = 16
 _NODES = ("cpu_node", "memory_node")
 _PERCENTILES = {"p50": 50, "p90": 90, "p95": 95, "p99": 99, "p99_9": 99.9, "p99_99": 99.99}
 
 
-class Axis(NamedTuple):
-    label: str
-    unit: str = ""
-    log: bool = False
-    ticks: dict[float, str] | None = None
-
-
-class ChartMark(NamedTuple):
-    x: float
-    y: float
-    interval: Interval | None = None
-
-
-class Line(NamedTuple):
-    label: str
-    marks: list[ChartMark]
-
-
-@dataclass
-class Chart:
-    """`kind` is curves, series, bars (a line's marks are at their row) or heat (marks are cells of one row a line)."""
-
-    kind: str
-    title: str
-    subtitle: str
-    x: Axis
-    y: Axis
-    lines: list[Line] = field(default_factory=list)
-    limit: float | None = None  # the p99 limit of curves; the darkest value of a heat map
-
-
 def choose_charts(analysis: Analysis) -> tuple[dict[str, list[Chart]], bool]:
-    """Charts by case, and whether more existed. The cases take turns, so that each gets its best ones."""
+    """Charts by case or peak search, and whether more existed. They take turns, so that each gets its best ones."""
     chosen: dict[str, list[Chart]] = defaultdict(list)
     sources = {case.name: case_charts(case, analysis) for case in analysis.cases.values()}
+    sources.update({name: pilot_charts(searches) for name, searches in search_groups(analysis).items()})
     room = analysis.options.max_charts
     while sources:
         for name, source in list(sources.items()):
@@ -88,12 +57,14 @@ def case_charts(case: Case, analysis: Analysis) -> Iterator[Chart]:
         yield from _bars(case, entries)
         detailed = entries
     else:
-        curves = _curves(case, [entry for entry in entries if swept in entry.point.workload.params], swept)
+        apart = [entry for entry in entries if entry.point.workload.params.get(swept, PEAK) == PEAK]
+        curves = _curves(case, [entry for entry in entries if entry not in apart], swept)
         for subtitle, facet in _facets(curves):
             yield _scaling(subtitle, facet, swept)
             yield from _latency_against_throughput(subtitle, facet, swept, analysis)
-        detailed = entries if len(entries) <= MAX_LINES else [members[-1] for members in curves.values()]
-        yield from _bars(case, [entry for entry in entries if swept not in entry.point.workload.params])
+        ends = [members[-1] for members in curves.values()] + [entry for entry in apart if entry.point.peak]
+        detailed = entries if len(entries) <= MAX_LINES else ends
+        yield from _bars(case, apart)
     for start in range(0, len(detailed), MAX_LINES):
         named = {_name(case, entry): entry for entry in detailed[start : start + MAX_LINES]}
         yield from _percentiles(named)
@@ -102,7 +73,7 @@ def case_charts(case: Case, analysis: Analysis) -> Iterator[Chart]:
 
 def _name(case: Case, entry: SystemPoint) -> str:
     several = any(system is not entry.system for system, _point in case.entries)
-    label = case.label(entry.point.workload)
+    label = case.point_label(entry.point)
     return f"{entry.system.label} {label}".strip() if several or not label else label
 
 
@@ -127,6 +98,7 @@ def _curves(case: Case, entries: list[SystemPoint], swept: str) -> dict[tuple[st
     for entry in entries:
         workload = entry.point.workload
         whose = f"{entry.system.label if several else ''} {words.settings(workload.variant)}".strip()
+        whose = f"{whose} {case.method_label(entry.point)}".strip()
         curves[words.settings(workload.params, set(case.swept) - {swept}), whose].append(entry)
     for members in curves.values():
         members.sort(key=lambda entry: value_order(entry.point.workload.params[swept]))
@@ -166,8 +138,8 @@ def _scaling(subtitle: str, facet: dict[str, list[MeasuredPoint]], swept: str) -
 def _latency_against_throughput(
     subtitle: str, facet: dict[str, list[MeasuredPoint]], swept: str, analysis: Analysis
 ) -> Iterator[Chart]:
-    (first, *_later), *_other_lines = facet.values()
-    if swept not in first.typical.load_params or not is_throughput(first) or P99 not in first.estimates:
+    first = next((point for points in facet.values() for point in points if P99 in point.estimates), None)
+    if first is None or swept not in first.typical.load_params or not is_throughput(first):
         return
     unit, limit = first.metrics[P99].unit, analysis.options.p99_limit
     lines = [

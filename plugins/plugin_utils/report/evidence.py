@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from ..core.display import size_text
-from ..results.model import Record, Sample, StoredCommand, mapping, mappings, number
+from ..results.model import USABLE, Record, Sample, StoredCommand, mapping, mappings, number
 from ..results.reader import full_records
 from ..stats.pairing import Contest
 from ..stats.points import MeasuredPoint
@@ -18,6 +18,7 @@ MAX_DOUBTFUL = 500
 MAX_COMMANDS = 5000
 _HOSTS_SIDE_BY_SIDE = 4
 _THREAD_STATES = 4
+_DRIVES_LISTED = 4
 _STATES = {"R": "running", "S": "asleep", "D": "blocked"}
 
 
@@ -90,7 +91,12 @@ def _counters(case: Case, details: dict[MeasuredPoint, Details]) -> Table:
 
 
 def _shares(by_drive: Record) -> str:
-    return "\n".join(f"{drive} {share:.0%}" for drive, it in by_drive.items() if (share := number(it)) is not None)
+    """Of many drives, the busiest and the idlest."""
+    shares = {drive: share for drive, it in by_drive.items() if (share := number(it)) is not None}
+    if len(shares) <= _DRIVES_LISTED:
+        return "\n".join(f"{drive} {share:.0%}" for drive, share in shares.items())
+    most, least = (pick(shares, key=shares.__getitem__) for pick in (max, min))
+    return f"{len(shares)} drives\nmost: {most} {shares[most]:.1%}\nleast: {least} {shares[least]:.1%}"
 
 
 def _thread_state(row: Record) -> str:
@@ -114,7 +120,7 @@ def doubtful_table(analysis: Analysis) -> tuple[Table, int]:
         (system, sample)
         for system in analysis.systems
         for point in system.points.values()
-        for sample in sorted(point.samples, key=lambda sample: sample.repeat)
+        for sample in sorted([*point.samples, *map(_as_superseded, point.superseded)], key=lambda it: it.repeat)
         if not sample.usable or sample.status == "suspect"
     ]
     doubtful.sort(key=lambda item: item[1].usable)
@@ -131,6 +137,11 @@ def doubtful_table(analysis: Analysis) -> tuple[Table, int]:
     return table, len(doubtful) - len(rows)
 
 
+def _as_superseded(sample: Sample) -> Sample:
+    reason = f"It was measured by method {sample.method}, which a later release corrected."
+    return sample._replace(status="superseded", reason=reason)
+
+
 def _doubt(sample: Sample, record: Record) -> Row:
     checks = [check for check in mappings(record.get("checks")) if check.get("status") in ("suspect", "invalid")]
     remarks = [
@@ -142,7 +153,7 @@ def _doubt(sample: Sample, record: Record) -> Row:
     if isinstance(record.get("raw"), list) and record["raw"]:
         remarks.append(f"Output: {words.plain(record['raw'])}")
     metric = sample.metrics.get(sample.primary)
-    status = sample.status if sample.usable or sample.status in ("invalid", "failed") else "no value"
+    status = sample.status if sample.usable or sample.status not in USABLE else "no value"
     return [
         str(sample.repeat),
         words.quantity(metric.value, metric.unit) if metric else words.UNKNOWN,
@@ -207,7 +218,7 @@ def facts_tables(hosts: list[tuple[str, Record]], kind: str) -> list[Table]:
 
 
 def _fact(text: str, name: str = "") -> Cell:
-    if name.endswith(("bytes", "size")) and text.isdecimal() and 7 <= len(text) <= 20:
+    if name.endswith(("bytes", "size", "memory_limit")) and text.isdecimal() and 7 <= len(text) <= 20:
         return Cell(f"{size_text(int(text))} ({text})")
     return Cell(text, "quiet" if text.startswith("unknown") else "")
 

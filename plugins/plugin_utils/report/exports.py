@@ -6,13 +6,14 @@ import csv
 import io
 from typing import Any
 
-from ..results.model import FORMAT, Record, StoredRun, mapping
+from ..results.model import FORMAT, Record, Sample, StoredRun, mapping
 from ..stats.pairing import Contest, System
 from ..stats.points import MeasuredPoint
 from ..stats.robust import Estimate
 from . import words
 from .analysis import Analysis
 from .best import PRICE_STEP, Best
+from .searches import PeakSearch
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
@@ -56,6 +57,7 @@ def _conclusions(analysis: Analysis) -> Record:
         ],
         "p99_limit": limit.amount if limit else None,
         "best_throughput": [_best(best) for best in analysis.best],
+        "peak_searches": [_search(search) for search in analysis.searches],
     }
 
 
@@ -73,6 +75,7 @@ def _comparisons(contest: Contest) -> list[Record]:
             "verdict": item.verdict,
             "reason": item.reason,
             "repeats_needed": item.repeats_needed,
+            "obstacle": item.obstacle or None,
             **_sides(contest),
             "baseline_variant": item.baseline.workload.variant,
             "baseline": _result(item.baseline),
@@ -90,13 +93,33 @@ def _point(system: System, point: MeasuredPoint) -> Record:
         "samples": len(point.samples),
         "rejected": point.rejected,
         "suspect": point.suspect,
+        "superseded": len(point.superseded),
         "flaw": point.flaw,
+        **_circumstances(point),
+        "partial_metrics": point.partial,
         "metrics": {name: _estimate(point, name, estimate) for name, estimate in point.estimates.items()},
     }
 
 
 def _result(point: MeasuredPoint) -> Record | None:
-    return _estimate(point, point.primary, point.result) if point.result else None
+    return {**_estimate(point, point.primary, point.result), **_circumstances(point)} if point.result else None
+
+
+def _circumstances(point: MeasuredPoint) -> Record:
+    return {
+        "method": point.method,
+        "peak": point.peak and point.peak._asdict(),
+        "held": point.held and point.held._asdict(),
+    }
+
+
+def _search(search: PeakSearch) -> Record:
+    pilots = [
+        {"value": pilot.load, "status": pilot.sample.status, "operations": pilot.operations, "latency_p99": pilot.p99}
+        for pilot in search.pilots
+    ]
+    peak = search.peak and search.peak._asdict()
+    return {"host": search.host, **search.workload.as_record(), "peak": peak, "pilots": pilots}
 
 
 def _estimate(point: MeasuredPoint, name: str, estimate: Estimate) -> Record:
@@ -120,6 +143,7 @@ def _best(best: Best) -> Record:
         "metric": point.primary,
         "result": _result(point) if best.point else None,
         "per_core": best.per_core,
+        "cores": point.cores if best.point else None,
         "per_price": None if best.per_price is None else best.per_price / PRICE_STEP,
         "reason": best.reason or None,
     }
@@ -145,11 +169,12 @@ def samples_csv(run: StoredRun) -> bytes:
         ]
         for workload in workloads
     }
+    extras = list(dict.fromkeys(name for sample in run.samples for name in _extras(sample)))
     output = io.StringIO()
     writer = csv.writer(output)
     header = ["host", "suite", "case", *(f"params.{name}" for name in params), *(f"variant.{name}" for name in varied)]
     header += ["repeat", "status", "reason", "started", "primary", *(f"{name} ({unit})" for name, unit in metrics)]
-    writer.writerow(map(_cell, [*header, "commands"]))
+    writer.writerow(map(_cell, [*header, *extras, "commands"]))
     for sample in run.samples:
         values = {(name, metric.unit): metric.value for name, metric in sample.metrics.items()}
         texts = map(_cell, (sample.status, sample.reason, sample.started, sample.primary))
@@ -161,11 +186,22 @@ def samples_csv(run: StoredRun) -> bytes:
                 sample.repeat,
                 *texts,
                 *map(values.get, metrics),
+                *(_cell({"method": sample.method, **_extras(sample)}.get(name)) for name in extras),
                 commands,
             ]
         )
     text = output.getvalue()
     return text.encode("ascii" if text.isascii() else "utf-8-sig")  # without the mark, Excel misreads UTF-8
+
+
+def _extras(sample: Sample) -> Record:
+    """The columns that a run has only if one of its samples needs them."""
+    extras: Record = {"method": sample.method} if sample.method > 1 else {}
+    if sample.held:
+        extras["held_by"] = sample.held.resource
+    if sample.peak:
+        extras.update({f"peak.{name}": value for name, value in sample.peak._asdict().items()})
+    return extras
 
 
 def _cell(value: Any) -> Any:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..core.display import counted
 from ..results.model import Record, StoredRun, WorkloadKey, mapping, mappings
 from ..stats.pairing import Contest, System, includes
-from ..stats.points import MAX_REJECTED, MeasuredPoint
+from ..stats.points import MeasuredPoint
 from ..stats.robust import MIN_REPEATS
 from . import words
 from .options import Options, Threshold
@@ -82,13 +82,19 @@ def _no_loss(contest: Contest, margin: float) -> Iterator[Condition]:
     for comparison in contest.comparisons:
         passed = comparison.excludes_loss(margin)
         detail = comparison.reason
-        if comparison.interval:
+        if comparison.interval and not comparison.baseline.held:
             outcome = "excludes" if passed else "does not exclude"
             detail = f"{words.change_span(comparison.interval)} {outcome} a loss beyond {margin * 100:g}%"
+        if not passed:
+            detail += _held("the baseline", comparison.baseline) + _held("the candidate", comparison.candidate)
         yield Condition(_subject(contest.candidate, comparison.candidate.workload), passed, detail)
     for side, workload in contest.missing:
         if side == "candidate":
             yield Condition(_subject(contest.candidate, workload), False, "not measured, though the baseline was")
+
+
+def _held(side: str, point: MeasuredPoint) -> str:
+    return f"; {side} was held by the {point.held.resource}: {point.held.advice.rstrip('.')}" if point.held else ""
 
 
 def _threshold(threshold: Threshold, systems: list[System]) -> Iterator[Condition]:
@@ -124,10 +130,10 @@ def _holds(threshold: Threshold, point: MeasuredPoint) -> tuple[bool, str]:
     estimate = point.estimates.get(name)
     if point.flaw:
         return False, point.flaw
+    if name in point.partial:
+        return False, f"{name} is known for only {point.partial[name]} of {len(point.usable)} samples"
     if estimate is None:
         return False, f"{name} was not measured; the point has {', '.join(point.estimates)}"
-    if len(point.samples) - estimate.n > MAX_REJECTED * len(point.samples):
-        return False, f"{name} is known for only {estimate.n} of {len(point.samples)} samples"
     if estimate.interval is None or estimate.n < MIN_REPEATS:
         return False, f"too few repeats: {estimate.n} usable, and a threshold needs {MIN_REPEATS}"
     unit = point.metrics[name].unit
@@ -140,7 +146,8 @@ def _holds(threshold: Threshold, point: MeasuredPoint) -> tuple[bool, str]:
             return False, f"{name} is in {unit}, but {threshold.name} is in {bound.unit}"
         passed &= estimate.interval[0] >= amount if word == "at least" else estimate.interval[1] <= amount
         demands.append(f"{word} {words.quantity(amount, unit)}")
-    return passed, f"{name} is {words.span(estimate.interval, unit)}, and must be {' and '.join(demands)}"
+    detail = f"{name} is {words.span(estimate.interval, unit)}, and must be {' and '.join(demands)}"
+    return passed, detail + _held("it", point)
 
 
 def _subject(system: System, workload: WorkloadKey) -> str:

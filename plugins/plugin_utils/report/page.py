@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from ..core.display import counted
+from ..core.display import counted, duration_text
 from ..results.model import StoredRun, mapping, number
-from ..stats.points import MAX_REJECTED
-from ..stats.robust import MIN_REPEATS
-from . import answer, evidence, plot, tables, words
+from ..stats.robust import MAX_REJECTED, MIN_REPEATS
+from . import answer, evidence, peaks, plot, tables, words
 from .analysis import Analysis
-from .charts import Chart, choose_charts
+from .charts import choose_charts
 from .differences import flatten
+from .figures import Chart
 
 
 class Drawing(NamedTuple):
@@ -79,13 +79,23 @@ def _content(analysis: Analysis) -> dict[str, Any]:
             }
             for place, case in enumerate(analysis.cases.values())
         ],
+        "searches": [
+            {
+                "name": name,
+                "table": peaks.outcomes_table(searches),
+                "pilots": peaks.pilots_table(searches),
+                "drawings": [_drawing(chart, f"peak{place}.{i}") for i, chart in enumerate(charts.get(name, []))],
+            }
+            for place, (name, searches) in enumerate(peaks.search_groups(analysis).items())
+        ],
+        "two_stage": any(run.precision for run in analysis.runs),
         "more_charts": more_charts,
         "counters": evidence.counters_tables(analysis, details),
         "doubtful": doubtful,
         "more_doubtful": more_doubtful,
         "skipped": evidence.skipped_table(analysis),
         "findings": evidence.findings_table(hosts),
-        "facts": {kind: evidence.facts_tables(hosts, kind) for kind in ("hardware", "software")},
+        "facts": {kind: evidence.facts_tables(hosts, kind) for kind in ("hardware", "limits", "software")},
         "settings": [(label, evidence.settings_table(record)) for label, record in hosts],
         "commands": commands,
         "abridged": abridged,
@@ -124,6 +134,11 @@ def _provenance(run: StoredRun) -> str:
         for name in ("state", "started", "ended", "seed", "repeats")
         if run.info.get(name) is not None
     }
+    if run.precision:
+        known["precision"] = f"{run.precision * 100:g}%"
+    for name in ("estimate", "budget"):
+        if (planned := number(mapping(run.info.get(name)).get("seconds"))) is not None:
+            known[name] = duration_text(planned)
     for name, seconds in mapping(run.info.get("timing")).items():
         if number(seconds) is not None:
             known[name] = round(seconds)

@@ -9,7 +9,7 @@ import warnings
 from typing import TYPE_CHECKING, Any
 
 from . import words
-from .charts import Axis, Chart, ChartMark
+from .figures import Axis, Chart, ChartMark
 
 if TYPE_CHECKING:  # a collection's files must import without its libraries
     from matplotlib.axes import Axes
@@ -68,6 +68,9 @@ def _lines(axes: Axes, chart: Chart) -> None:
         if spans := [(mark.x, *mark.interval) for mark in line.marks if mark.interval]:
             places, lows, highs = zip(*spans)
             axes.vlines(places, lows, highs, color=colour, linewidth=3, alpha=0.4)
+        for mark in line.marks:
+            if mark.x == line.chosen:
+                axes.plot(mark.x, mark.y, "o", markersize=12, color=colour, markerfacecolor="none", clip_on=False)
     if chart.limit:
         axes.axhline(chart.limit, color="#b3261e", linewidth=1, linestyle="--")
         axes.text(0.01, chart.limit, " p99 limit", color="#b3261e", va="bottom", transform=axes.get_yaxis_transform())
@@ -100,6 +103,7 @@ def _label(target: Any, axis: Axis) -> None:
     target.set_minor_locator(NullLocator())
     if axis.ticks:
         shown = list(axis.ticks.items())[:: math.ceil(len(axis.ticks) / 12)]
+        shown = _spaced(axis.ticks) if axis.log else shown
         target.set_ticks([place for place, _text in shown], [words.one_line(text) for _place, text in shown])
         return
     low, high = target.get_view_interval()
@@ -108,6 +112,17 @@ def _label(target: Any, axis: Axis) -> None:
     else:
         target.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], integer=axis.label == "seconds"))
     target.set_major_formatter(FuncFormatter(lambda value, _place: _tick(value, axis.unit)))
+
+
+def _spaced(ticks: dict[float, str]) -> list[tuple[float, str]]:
+    """Those ticks of a logarithmic axis whose labels do not touch."""
+    first, *rest = sorted(ticks)
+    letter = math.log(max(ticks) / first) / 42  # about so many digits fit along the axis
+    kept = [first]
+    for place in rest:
+        if math.log(place / kept[-1]) >= letter * ((len(ticks[place]) + len(ticks[kept[-1]])) / 2 + 0.5):
+            kept.append(place)
+    return [(place, ticks[place]) for place in kept]
 
 
 def _tick(value: float, unit: str) -> str:

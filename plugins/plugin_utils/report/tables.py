@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar, Union
 
 from ..core.display import counted
+from ..results.model import P99
 from ..stats.pairing import Contest
 from ..stats.points import MeasuredPoint
 from ..stats.verdicts import Comparison
 from . import words
 from .analysis import Analysis, Case
-from .best import P99, PRICE_STEP, Best
+from .best import PRICE_STEP, Best
 from .gate import Gate
 
 T = TypeVar("T")
@@ -98,19 +99,21 @@ def summary_table(analysis: Analysis) -> Table:
         for system, point in case.entries:
             result, interval, n, _extremes, _p50, p99 = _figures(point)
             name = analysis.short_name(point.workload)
-            rows.append([system.label, name, point.primary, result, interval, n, p99, _health(point)])
-    return Table.of(["Host", "Point", "Metric", "Result", "95% interval", "n", "p99", "Samples"], rows, _POINT_FIGURES)
+            peak = words.load(point.peak) if point.peak else ""
+            rows.append([system.label, name, peak, point.primary, result, interval, n, p99, _health(point)])
+    headers = ["Host", "Point", "Peak at", "Metric", "Result", "95% interval", "n", "p99", "Samples"]
+    return Table.of(headers, rows, _POINT_FIGURES)
 
 
 def case_table(case: Case) -> Table:
     mixed = len({point.primary for _system, point in case.entries if point.primary}) > 1
     rows: list[Row] = [
         [
-            case.label(point.workload),
+            Cell(case.point_label(point), remark=point.peak.reason if point.peak else ""),
             Cell(system.label, "name"),
             point.primary if mixed else "",
             *_figures(point),
-            Cell(_health(point), "warn", point.flaw or ""),
+            Cell(_health(point), "warn", point.flaw or _advice(point)),
         ]
         for system, point in case.entries
     ]
@@ -124,7 +127,7 @@ def metrics_table(case: Case) -> Table:
         dict.fromkeys(
             name
             for _system, point in case.entries
-            for name in point.estimates
+            for name in (*point.estimates, *point.partial)
             if name != point.primary and name not in shown
         )
     )
@@ -145,8 +148,8 @@ def comparison_table(analysis: Analysis, contest: Contest) -> Table:
             Cell(analysis.short_name(item.candidate.workload), "label"),
             Cell(words.settings(item.baseline.workload.variant) or "no variant" if variants else "", "label"),
             Cell(_measure(item.baseline), "quiet"),
-            words.centre(item.baseline.result, item.baseline.unit),
-            words.centre(item.candidate.result, item.candidate.unit),
+            _side(item.baseline),
+            _side(item.candidate),
             Cell(words.change(item.ratio), "strong"),
             words.change_span(item.interval),
             Cell("", item.verdict, shape=_bar(item, margin, reach)),
@@ -196,21 +199,22 @@ def _best_row(analysis: Analysis, best: Best) -> Row:
     host, point = Cell(best.system.label, "name"), best.point
     if point is None:
         return [name, host, Cell(best.reason, "warn"), *[words.UNKNOWN] * 5]
-    result, interval, *_others, p99 = _figures(point)
+    _result, interval, *_others, p99 = _figures(point)
+    at = words.settings(point.workload.params, [param for param in case.swept if param not in best.params])
     return [
         name,
         host,
-        words.settings(point.workload.params, [param for param in case.swept if param not in best.params]),
-        result,
+        f"{at} {case.marks(point)}".strip(),
+        Cell(words.centre(point.result, point.unit), "strong", held_text(point)),
         interval,
         Cell("not measured", "warn") if best.reason else p99,
-        Cell(words.quantity(best.per_core, point.unit), remark=_cores(point.typical.cores) if best.per_core else ""),
+        Cell(words.quantity(best.per_core, point.unit), remark=_cores(point.cores) if best.per_core else ""),
         words.quantity(best.per_price, point.unit),
     ]
 
 
 def _cores(count: float | None) -> str:
-    return "1 core" if count == 1 else f"{count:g} cores"
+    return "1 core" if count == 1 else f"{round(count or 0, 2):g} cores"
 
 
 def _figures(point: MeasuredPoint) -> Row:
@@ -225,13 +229,34 @@ def _figures(point: MeasuredPoint) -> Row:
     ]
 
 
-def _centre(point: MeasuredPoint, name: str) -> str:
+def _side(point: MeasuredPoint) -> Cell:
+    remarks = [f"at {words.load(point.peak)}" if point.peak else "", held_text(point)]
+    return Cell(words.centre(point.result, point.unit), remark="\n".join(filter(None, remarks)))
+
+
+def held_text(point: MeasuredPoint) -> str:
+    return f"held by the {point.held.resource}" if point.held else ""
+
+
+def _advice(point: MeasuredPoint) -> str:
+    """What to add, unless the search's own reason, in the same row, has said it."""
+    return point.held.advice if point.held and not (point.peak and point.peak.reason == point.held.advice) else ""
+
+
+def _centre(point: MeasuredPoint, name: str) -> str | Cell:
+    if name in point.partial:
+        return Cell("unknown", "quiet", f"in {len(point.usable) - point.partial[name]} of {len(point.usable)} repeats")
     return words.centre(point.estimates[name], point.metrics[name].unit) if name in point.estimates else words.UNKNOWN
 
 
 def _health(point: MeasuredPoint) -> str:
-    parts = [f"{n} {word}" for n, word in ((point.rejected, "rejected"), (point.suspect, "suspect")) if n]
-    return ", ".join(parts) or ("inconsistent" if point.flaw else "")
+    counts = (point.rejected, "rejected"), (point.suspect, "suspect"), (len(point.superseded), "of an older method")
+    parts = [
+        *(f"{n} {word}" for n, word in counts if n),
+        "inconsistent" if point.inconsistency else "",
+        held_text(point),
+    ]
+    return ", ".join(filter(None, parts))
 
 
 def _measure(point: MeasuredPoint) -> str:
@@ -242,6 +267,8 @@ def _measure(point: MeasuredPoint) -> str:
 def _doubt(item: Comparison) -> str:
     if item.verdict == "inconclusive":
         return item.reason
+    if item.bounded:
+        return "the true gap may be wider"
     suspect = item.baseline.suspect + item.candidate.suspect
     return f"rests on {counted(suspect, 'suspect sample')}" if suspect else ""
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ..results.model import Record, WorkloadKey, mapping
+from ..results.model import Record, StoredPeak, WorkloadKey, mapping
 from ..stats.robust import Estimate, Interval
 
 UNKNOWN = "–"
@@ -56,6 +56,16 @@ def quantity(value: float | None, unit: str) -> str:
         return f"{value:.0f}"
     factor, suffix = scale(value, unit)
     return digits(value / factor) + suffix
+
+
+def count(value: float) -> str:
+    """A load on an axis: exact while it is short."""
+    return f"{value:g}" if value < 10000 else quantity(value, "")
+
+
+def load(peak: StoredPeak) -> str:
+    """What a search chose: numjobs=16."""
+    return f"{peak.parameter}={peak.value}"
 
 
 def centre(estimate: Estimate | None, unit: str) -> str:

@@ -11,6 +11,9 @@ STATUSES = ("valid", "suspect", "invalid", "failed")
 # For a sample that does not say which parameters only set its load. Any other one makes it another workload.
 USUAL_LOAD_PARAMS = ("iodepth", "numjobs", "connections", "threads", "concurrency", "rate", "rate_iops")
 USABLE = ("valid", "suspect")
+P99 = "latency_p99"
+PEAK = "peak"  # as the value of a load parameter
+PEAK_LIMIT = "p99_limit"  # the parameter that bounds its search
 
 Record = dict[str, Any]
 
@@ -28,6 +31,27 @@ class StoredCommand(NamedTuple):
 
     host: str
     text: str
+
+
+class StoredPeak(NamedTuple):
+    """The load that a search chose, and why the search ended there."""
+
+    parameter: str
+    value: float
+    ended: str
+    reason: str
+
+    @property
+    def reached(self) -> bool:
+        """Whether the search found what it was after."""
+        return self.ended in ("plateau", PEAK_LIMIT)
+
+
+class HarnessLimit(NamedTuple):
+    """What gave out before the server did: the `link`, the `client` or the `tool`. `advice` says what to add."""
+
+    resource: str
+    advice: str
 
 
 @dataclass(frozen=True)
@@ -62,6 +86,9 @@ class Sample(NamedTuple):
     tool: tuple[str, str] | None
     commands: tuple[StoredCommand, ...]
     load_params: tuple[str, ...] = USUAL_LOAD_PARAMS
+    method: int = 1
+    peak: StoredPeak | None = None
+    held: HarnessLimit | None = None
 
     @property
     def value(self) -> float | None:
@@ -75,6 +102,20 @@ class Sample(NamedTuple):
         return self.status in USABLE and self.value is not None
 
 
+class StoredPilot(NamedTuple):
+    """A line of pilots.jsonl: a sample that tried `parameter` at `load`. It enters no statistic."""
+
+    sample: Sample
+    parameter: str
+    load: float
+    operations: float | None
+
+    @property
+    def p99(self) -> float | None:
+        metric = self.sample.metrics.get(P99)
+        return metric.value if metric and metric.unit == "s" else None
+
+
 @dataclass
 class StoredRun:
     """A run folder. `info` is run.json and `records` is hosts/*.json; either may be empty."""
@@ -84,6 +125,13 @@ class StoredRun:
     records: dict[str, Record]
     samples: list[Sample]
     warnings: list[str]
+    pilots: list[StoredPilot] = field(default_factory=list)
+
+    @property
+    def precision(self) -> float | None:
+        """The `benchmark_precision` that decided the numbers of repeats, as a share."""
+        share = number(self.info.get("precision"))
+        return share if share and share > 0 else None
 
     @property
     def name(self) -> str:

@@ -7,14 +7,17 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, Callable
+from typing import Any, BinaryIO, Callable, TypeVar
 
 from ..core.documents import decode, encoding_of
 from ..core.errors import LabError
 from .model import Record, Sample, StoredRun, mapping
 from .sample import SampleParser, check_format
 
+T = TypeVar("T")
+
 SAMPLES = "samples.jsonl"
+PILOTS = "pilots.jsonl"
 _PADDING = b" \t\r\n\0\x1a"  # a power cut leaves NULs, and `copy a+b` on Windows a Ctrl-Z
 
 
@@ -30,8 +33,9 @@ def read_run(path: Path) -> StoredRun:
             record = _read_json(file)
             records[str(record.get("host") or file.stem)] = record
         run = StoredRun(folder, info, records, samples=[], warnings=[])
-        if (folder / SAMPLES).is_file():
-            _read_samples(run)
+        parser = SampleParser()
+        run.samples = _read_lines(folder / SAMPLES, parser.parse, run.warnings)
+        run.pilots = _read_lines(folder / PILOTS, parser.parse_pilot, run.warnings)
     except OSError as error:
         raise LabError(f"Cannot read {error.filename or folder}: {error.strerror}.") from error
     return run
@@ -84,9 +88,11 @@ def _read_json(file: Path) -> Record:
         raise LabError(f"{file}: {_cause(error)}.") from error
 
 
-def _read_samples(run: StoredRun) -> None:
-    file = run.folder / SAMPLES
-    parser = SampleParser()
+def _read_lines(file: Path, parse: Callable[[Any, int, int], T], warnings: list[str]) -> list[T]:
+    """Parse each line of a file that may be absent, and add to `warnings` what was left out."""
+    if not file.is_file():
+        return []
+    parsed = []
     first_seen: dict[int, int] = {}
     copies: list[str] = []
     end = 0
@@ -98,16 +104,17 @@ def _read_samples(run: StoredRun) -> None:
                 if not text:
                     continue
                 if first_seen.setdefault(hash(text), line) == line:
-                    run.samples.append(parser.parse(json.loads(text), line, offset))
+                    parsed.append(parse(json.loads(text), line, offset))
                 else:
                     copies.append(f"line {line} is a copy of line {first_seen[hash(text)]}")
             except (ValueError, RecursionError) as error:
                 if not _cut_short(data, error) or stream.read().strip(_PADDING):
                     raise LabError(f"{file}, line {line}: {_cause(error)}. Mend or remove that line.") from error
-                run.warnings.append(f"{SAMPLES} ends in a half-written line ({line}), which was left out.")
+                warnings.append(f"{file.name} ends in a half-written line ({line}), which was left out.")
     if copies:
         more = f", and {len(copies) - 1} more lines are copies" if len(copies) > 1 else ""
-        run.warnings.append(f"{SAMPLES}: {copies[0]}{more}. Each sample was counted once.")
+        warnings.append(f"{file.name}: {copies[0]}{more}. Each sample was counted once.")
+    return parsed
 
 
 def _cut_short(data: bytes, error: Exception) -> bool:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from sys import intern
 from typing import Any
 
+from .harness import harness_limit
 from .model import (
     FORMAT,
     STATUSES,
@@ -17,6 +18,8 @@ from .model import (
     Sample,
     StoredCommand,
     StoredMetric,
+    StoredPeak,
+    StoredPilot,
     WorkloadKey,
     mapping,
     mappings,
@@ -96,6 +99,7 @@ class SampleParser:
         if record["status"] in USABLE and record["primary"] not in metrics:
             raise Damage(f'the primary metric {_shown(record["primary"])} is not among "metrics"')
         work, tool, named = mapping(record.get("work")), mapping(record.get("tool")), record.get("load_params")
+        peak = _peak(record.get("peak"))
         return Sample(
             line=line,
             offset=offset,
@@ -115,7 +119,14 @@ class SampleParser:
                 _command(str(command.get("host") or record["host"]), tuple(map(str, sequence(command.get("argv")))))
                 for command in mappings(record.get("commands"))
             ),
+            method=_method(work),
+            peak=peak,
+            held=harness_limit(record, peak),
         )
+
+    def parse_pilot(self, decoded: Any, line: int, offset: int) -> StoredPilot:
+        sample = self.parse(decoded, line, offset)
+        return StoredPilot(sample, *_load("pilot", decoded.get("pilot")), number(decoded.get("operations")))
 
     def _workload(self, record: Record) -> WorkloadKey:
         fields = suite, case, params, variant = record["suite"], record["case"], record["params"], record["variant"]
@@ -138,6 +149,27 @@ def _check_required(record: Record) -> None:
 def _whole(value: Any) -> bool:
     """JSON has one kind of number, and pandas writes 1 as 1.0."""
     return isinstance(value, (int, float)) and not isinstance(value, bool) and value % 1 == 0
+
+
+def _method(work: Record) -> int:
+    """A sample that names no method has the first."""
+    method = canonical(work.get("method"))
+    if method is not None and not (_whole(method) and method >= 1):
+        raise Damage(f'the "method" of "work" must be a whole number from 1 up, found {_shown(method)}')
+    return int(method or 1)
+
+
+def _load(name: str, field: Any) -> tuple[str, float]:
+    parameter, value = mapping(field).get("parameter"), canonical(mapping(field).get("value"))
+    if not isinstance(parameter, str) or number(value) is None or value <= 0:
+        raise Damage(f'"{name}" must be an object with a "parameter" and a "value" above 0, found {_shown(field)}')
+    return intern(parameter), value
+
+
+def _peak(field: Any) -> StoredPeak | None:
+    if field is None:
+        return None
+    return StoredPeak(*_load("peak", field), str(field.get("ended") or ""), intern(str(field.get("reason") or "")))
 
 
 def _metric(name: str, metric: Any) -> StoredMetric:

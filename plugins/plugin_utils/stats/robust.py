@@ -14,6 +14,7 @@ from typing import NamedTuple
 ALPHA = 0.05
 TRIM = 0.2
 MIN_REPEATS = 5  # the fewest at which trimming removes an outlier
+MAX_REJECTED = 0.2
 _LARGEST_EXPONENT = 700  # keeps a hopelessly wide interval finite
 
 Interval = tuple[float, float]
@@ -30,11 +31,19 @@ class Estimate(NamedTuple):
 
 
 class Trimmed(NamedTuple):
-    """A trimmed mean, its squared standard error, and the number of values that trimming kept."""
+    """A trimmed mean, its squared standard error, and the number of values that trimming kept.
+
+    `known_from` is the number of untrimmed values whose spread also went into the error.
+    """
 
     mean: float
     variance: float
     kept: int
+    known_from: int = 0
+
+    @property
+    def freedom(self) -> int:
+        return max(self.kept, self.known_from) - 1
 
 
 def kept_of(count: int) -> int:
@@ -60,13 +69,16 @@ def trimmed_logs(values: Sequence[float]) -> Trimmed:
     return trimmed([math.log(value) for value in values])
 
 
-def estimate(values: Sequence[float]) -> Estimate:
-    """The geometric trimmed mean; the arithmetic one where a value is zero or negative, as error counts are."""
+def estimate(values: Sequence[float], logs: Trimmed | None = None) -> Estimate:
+    """The geometric trimmed mean; the arithmetic one where a value is zero or negative, as error counts are.
+
+    `logs` takes the place of `trimmed_logs(values)`.
+    """
     low, high, n = min(values), max(values), len(values)
     if low == high:
         return Estimate(low, (low, low) if n > 1 else None, n, low, high)
-    summary = trimmed_logs(values) if low > 0 else trimmed(values)
-    reach = _quantile(summary.kept - 1, ALPHA) * math.sqrt(summary.variance)
+    summary = (logs or trimmed_logs(values)) if low > 0 else trimmed(values)
+    reach = _quantile(summary.freedom, ALPHA) * math.sqrt(summary.variance)
     if low > 0:
         return Estimate(_exp(summary.mean), _around(summary.mean, reach), n, low, high)
     floor = 0.0 if low == 0 else -math.inf
@@ -78,7 +90,10 @@ def ratio_interval(baseline: Trimmed, candidate: Trimmed, alpha: float) -> Inter
     variance = baseline.variance + candidate.variance
     reach = 0.0
     if variance > 0:
-        freedom = 1 / sum((side.variance / variance) ** 2 / (side.kept - 1) for side in (baseline, candidate))
+        freedom = 1 / sum((side.variance / variance) ** 2 / side.freedom for side in (baseline, candidate))
+        fewer, more = sorted((baseline.freedom, candidate.freedom))
+        if more > 2 * fewer:  # else a few values that agree by chance would borrow the other side's certainty
+            freedom = min(freedom, 2 * fewer)
         reach = _quantile(freedom, alpha) * math.sqrt(variance)
     return _around(candidate.mean - baseline.mean, reach)
 

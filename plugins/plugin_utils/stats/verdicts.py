@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .points import MeasuredPoint, unlike_work
-from .robust import ALPHA, MIN_REPEATS, Interval, Trimmed, projected, ratio_interval, trimmed_logs
+from .robust import ALPHA, MIN_REPEATS, Interval, Trimmed, projected, ratio_interval
 
 VERDICTS = ("better", "worse", "equivalent", "inconclusive")
 _REPEATS_TO_SUGGEST = (6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75, 100)
 
 
 class Comparison(NamedTuple):
-    """`ratio` is candidate / baseline. `interval` is None when the two could not be tested."""
+    """`ratio` is candidate / baseline. `interval` is None when the two could not be tested.
+
+    `obstacle` is `method` or `harness` when that, which no number of repeats would mend, stands in a verdict's way.
+    """
 
     baseline: MeasuredPoint
     candidate: MeasuredPoint
@@ -22,6 +25,12 @@ class Comparison(NamedTuple):
     verdict: str
     reason: str
     repeats_needed: int | None = None
+    obstacle: str = ""
+
+    @property
+    def bounded(self) -> bool:
+        """Whether the winner was held by the harness, so that the true gap may be wider."""
+        return self.verdict in ("better", "worse") and bool(self.baseline.held or self.candidate.held)
 
     @property
     def higher_is_better(self) -> bool:
@@ -29,7 +38,7 @@ class Comparison(NamedTuple):
 
     def excludes_loss(self, margin: float) -> bool:
         """Whether the whole interval rules out the candidate being worse by more than the margin."""
-        if self.interval is None:
+        if self.interval is None or self.baseline.held:
             return False
         return self.interval[0] >= 1 - margin if self.higher_is_better else self.interval[1] <= 1 + margin
 
@@ -51,7 +60,7 @@ def _position(interval: Interval, margin: float) -> str | None:
 
 
 def _test(baseline: MeasuredPoint, candidate: MeasuredPoint, alpha: float, margin: float) -> Comparison:
-    sides = trimmed_logs(baseline.values), trimmed_logs(candidate.values)
+    sides = baseline.logs, candidate.logs
     interval = ratio_interval(*sides, alpha)
     position, named = _position(interval, margin), f"the {margin * 100:g}% margin"
     needed = None
@@ -63,8 +72,23 @@ def _test(baseline: MeasuredPoint, candidate: MeasuredPoint, alpha: float, margi
     else:
         needed = _repeats_needed(sides, min(len(baseline.usable), len(candidate.usable)), alpha, margin)
         outlook = f"about {needed} repeats" if needed else f"more than {_REPEATS_TO_SUGGEST[-1]} repeats"
+        outlook += ", without benchmark_precision" if baseline.precision or candidate.precision else ""
         verdict, reason = "inconclusive", f"the interval crosses {named}; at this noise a new run needs {outlook}"
-    return Comparison(baseline, candidate, _ratio(baseline, candidate), interval, verdict, reason, needed)
+    comparison = Comparison(baseline, candidate, _ratio(baseline, candidate), interval, verdict, reason, needed)
+    return _with_one_side_held(comparison)
+
+
+def _with_one_side_held(comparison: Comparison) -> Comparison:
+    """A side that the harness held can do at least as well as it did. So its win stands, and nothing else does."""
+    sides = ("baseline", comparison.baseline, "worse"), ("candidate", comparison.candidate, "better")
+    for side, point, win in sides:
+        if point.held:
+            held = f"the {side} was held by the {point.held.resource}"
+            if comparison.verdict == win:
+                return comparison._replace(reason=f"{comparison.reason}, and the true gap may be wider: {held}")
+            reason = f"{held}, so its server may do better than this"
+            return comparison._replace(verdict="inconclusive", reason=reason, repeats_needed=None, obstacle="harness")
+    return comparison
 
 
 def _repeats_needed(sides: tuple[Trimmed, Trimmed], have: int, alpha: float, margin: float) -> int | None:
@@ -85,6 +109,9 @@ def _ratio(baseline: MeasuredPoint, candidate: MeasuredPoint) -> float | None:
 
 def _refusal(baseline: MeasuredPoint, candidate: MeasuredPoint) -> Comparison | None:
     """The inconclusive comparison of two points that must not be tested, or None if they may be."""
+    if baseline.usable and candidate.usable and baseline.method != candidate.method:
+        reason = _corrected(baseline, candidate)
+        return Comparison(baseline, candidate, None, None, "inconclusive", reason, obstacle="method")
     if unlike := _unlike_measure(baseline, candidate):
         return Comparison(baseline, candidate, None, None, "inconclusive", f"unlike work: {unlike}")
 
@@ -96,12 +123,25 @@ def _refusal(baseline: MeasuredPoint, candidate: MeasuredPoint) -> Comparison | 
             return refuse(f"{side}: {point.flaw}")
     if unlike := unlike_work(candidate.work, baseline.work):
         return refuse(f"unlike work: {unlike}")
+    if baseline.held and candidate.held:
+        limits = " and the ".join(dict.fromkeys((baseline.held.resource, candidate.held.resource)))
+        reason = f"both sides were held by the {limits}, so this does not compare the servers"
+        return refuse(reason)._replace(obstacle="harness")
     fewest = min(len(baseline.usable), len(candidate.usable))
     if fewest < MIN_REPEATS:
-        return refuse(f"too few repeats: {fewest} usable, and a verdict needs {MIN_REPEATS} a side", MIN_REPEATS)
+        older = " since the method was corrected" if baseline.superseded or candidate.superseded else ""
+        return refuse(f"too few repeats: {fewest} usable{older}, and a verdict needs {MIN_REPEATS} a side", MIN_REPEATS)
     if min(baseline.values + candidate.values) <= 0:
         return refuse("a sample's value is zero or negative, so ratios mean nothing")
     return None
+
+
+def _corrected(baseline: MeasuredPoint, candidate: MeasuredPoint) -> str:
+    older = "baseline" if baseline.method < candidate.method else "candidate"
+    return (
+        f"the method of measuring this was corrected between releases (the baseline has method {baseline.method}, "
+        f"the candidate {candidate.method}); measure the {older} again with the newer release"
+    )
 
 
 def _unlike_measure(baseline: MeasuredPoint, candidate: MeasuredPoint) -> str:

@@ -13,7 +13,7 @@ from plugins.plugin_utils.report.differences import differences
 from plugins.plugin_utils.results.reader import read_run
 from tests.fixtures.record.synthetic import server, setting
 from tests.fixtures.report.schemas import violations
-from tests.fixtures.report.synthetic import repeats
+from tests.fixtures.report.synthetic import peak_search, repeats
 
 HOST = "zeus.acme.example"
 PRIVATE = (
@@ -35,7 +35,9 @@ def make_run(root, host=HOST):
     settings = [setting("nginx", "directives", ["allow 10.20.30.41;"])]
     lost = {"sut2": "ssh: connect to host hera.acme.example port 22: No route to host"}
     samples = repeats(100, host=host, raw={"output": f"raw/{host}/1.txt"})
+    pilots, _repeats = peak_search(host, 4e5, 4, reason=f"ssh to\n{host} at 10.20.30.40")
     files = {
+        "pilots.jsonl": "".join(json.dumps(pilot) + "\n" for pilot in pilots),
         "run.json": json.dumps({"format": 1, "run": folder.name, "hosts": [host, "sut2"], "lost": lost}),
         f"hosts/{host}.json": json.dumps(server().record(root / "tree", settings, host, address="10.20.30.40")),
         "samples.jsonl": "".join(json.dumps(sample) + "\n" for sample in samples),
@@ -77,6 +79,17 @@ def repacked(archive, change):
             member.size = len(content)
             tar.addfile(member, io.BytesIO(content))
     return archive.with_name("other.tar.gz")
+
+
+def test_masked_pilots_keep_their_figures_and_are_drawn_under_the_stand_in(run):
+    file = run / "pilots.jsonl"
+    file.write_text(file.read_text().replace("ssh to", "\\u00e4zeus ssh to"))  # masking the JSON as text would miss it
+    arrived = unpack(pack(run, pack_mask=True))
+    before, after = read_run(run).pilots, read_run(arrived).pilots
+    assert [(it.load, it.operations, it.p99) for it in after] == [(it.load, it.operations, it.p99) for it in before]
+    assert {it.sample.host for it in after} == {it.host for it in read_run(arrived).samples} != {HOST}
+    assert "zeus" not in (arrived / "pilots.jsonl").read_text()
+    assert "Throughput against numjobs" in (arrived / "report.html").read_text()
 
 
 def test_a_run_arrives_whole_and_the_usual_tools_can_check_it(run):

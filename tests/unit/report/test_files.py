@@ -1,7 +1,6 @@
 import csv
 import json
 import random
-from html.parser import HTMLParser
 
 import pytest
 from hypothesis import given, settings
@@ -13,32 +12,11 @@ from plugins.plugin_utils.core.variables import Variables
 from plugins.plugin_utils.report import publish
 from plugins.plugin_utils.report.charts import choose_charts
 from plugins.plugin_utils.report.text import terminal_summary
+from tests.fixtures.report.pages import Page, report
 from tests.fixtures.report.schemas import run_folder_violations, violations
 from tests.fixtures.report.synthetic import full_sample, host_record, metric, repeats, sample, vendor_samples, write_run
 
 HOSTILE = '=1+1<script>alert(1)</script><img src=x>"|[a](http://b) $\\frac{$ {{ 7*7 }} \x1b[2J\n# _日本_\ud800'
-
-
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.attributes, self.text = [], [], ""
-        self.feed(html)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.append(tag)
-        self.attributes += attrs
-
-    def handle_data(self, data):
-        self.text += data
-
-
-def report(folder, **options):
-    publication = publish.report(
-        Variables({f"report_{name}": value for name, value in {"run": folder, **options}.items()})
-    )
-    publication.write()
-    return publication
 
 
 @pytest.fixture(scope="module")

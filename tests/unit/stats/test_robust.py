@@ -10,13 +10,20 @@ from scipy import stats
 from plugins.plugin_utils.stats.robust import estimate, ratio_interval, trimmed_logs
 
 
-@pytest.mark.parametrize(("n", "m", "alpha"), [(5, 5, 0.05), (10, 10, 0.0025), (7, 23, 0.01)])
+@pytest.mark.parametrize(("n", "m", "alpha"), [(5, 5, 0.05), (10, 10, 0.0025), (7, 12, 0.01)])
 def test_the_ratio_interval_is_scipys_yuen_interval(n, m, alpha):
     rng = np.random.default_rng(n)
     baseline, candidate = rng.lognormal(10, 0.05, n), rng.lognormal(10.2, 0.2, m)
     test = stats.ttest_ind(np.log(candidate), np.log(baseline), equal_var=False, trim=0.2)
     expected = np.exp(test.confidence_interval(1 - alpha))
     assert ratio_interval(trimmed_logs(baseline), trimmed_logs(candidate), alpha) == pytest.approx(expected, rel=1e-9)
+
+
+def test_five_values_that_agree_by_chance_do_not_borrow_the_certainty_of_thirty():
+    rng = random.Random(5)
+    pairs = [[trimmed_logs([rng.lognormvariate(0, 0.05) for _ in range(n)]) for n in (5, 30)] for _ in range(4000)]
+    intervals = [ratio_interval(*pair, 0.0025) for pair in pairs]
+    assert sum(not low <= 1 <= high for low, high in intervals) <= 15  # 10 are due; Yuen's own freedom gives about 70
 
 
 def test_the_centre_ignores_an_outlier_that_the_extremes_show():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import os
 import tempfile
 import time
@@ -16,7 +18,7 @@ from ..system.errors import SampleError
 from ..system.probe import Probe
 from . import fio_fill, fio_place, fio_steady
 from .fio_command import with_engine
-from .fio_model import DriveCounts, Located, PoolFiles, PoolReady, PoolRequest, StartRequest, StartState
+from .fio_model import DriveCounts, FlushRequest, Located, PoolFiles, PoolReady, PoolRequest, StartRequest, StartState
 from .fio_run import Runner
 
 SECONDS_TO_WAIT = 10  # between two reports of progress
@@ -37,9 +39,7 @@ def prepare(request: PoolRequest) -> Progress | PoolReady:
                 return {"progress": f"waiting for {work}"}
             located = fio_place.locate(probe, request["place"])  # it may have been unmounted meanwhile
         _make_room(located, request["needs"])
-        notes = state.load(path) or {"filled": {}}
-        if notes.get("request") != request:  # another workload has had the drives since
-            notes.update(request=request, written={}, rounds=[], engines=None)
+        notes = {"filled": {}, "refilled": {}, "workloads": {}, **(state.load(path) or {})}
         try:
             return _advance(Runner(located, Path(folder), lock), request, notes)
         finally:
@@ -64,21 +64,29 @@ def _make_room(located: Located, needs: dict[str, int]) -> None:
 
 
 def _advance(runner: Runner, request: PoolRequest, notes: dict[str, Any]) -> Progress | PoolReady:
-    needs, steady = request["needs"], request["steady_state"]
-    progress = fio_fill.fill(runner, needs, notes["filled"])
-    if not progress and request["precondition"]:
-        progress = fio_steady.precondition(runner, needs, notes["written"])
-    if progress:
-        return {"progress": progress}
-    engines = notes["engines"] or [runner.engine(setup, next(iter(needs))) for setup in request["setups"]]
+    needs, steady, until = request["needs"], request["steady_state"], time.monotonic() + fio_fill.SECONDS_OF_A_CALL
+    for target in fio_fill.blanked(runner, needs, notes["filled"]):
+        del notes["filled"][target]
+        notes["refilled"].pop(target, None)
+        notes["workloads"] = {}
+    if progress := fio_fill.write_pass(runner, needs, notes["filled"], until):
+        return {"progress": f"filling fio's data: {progress}"}
+    if request["precondition"] and (progress := fio_fill.write_pass(runner, needs, notes["refilled"], until)):
+        return {"progress": f"preconditioning: {progress}"}
+    engines = [runner.engine(setup, next(iter(needs))) for setup in request["setups"]]
+    convergence = None
     if steady:
         jobs = [with_engine(job, engines) for job in steady["jobs"]]
-        if progress := fio_steady.next_round(runner, jobs, steady["seconds"], notes["rounds"]):
-            notes["engines"] = engines
-            return {"progress": progress}
-    convergence = fio_steady.convergence(notes["rounds"]) if steady else None
-    del notes["request"]  # whoever asks again has changed something
-    return {"located": runner.located, "engines": engines, "written": notes["written"], "steady_state": convergence}
+        key = hashlib.sha256(json.dumps([jobs, steady["seconds"]], sort_keys=True).encode()).hexdigest()
+        workload = notes["workloads"].setdefault(key, {"rounds": [], "earlier": 0})
+        rounds = workload["rounds"]
+        while fio_steady.wants_a_round(rounds, workload["earlier"]):
+            rounds.append(fio_steady.run_round(runner, jobs, steady["seconds"]))
+            if time.monotonic() > until and fio_steady.wants_a_round(rounds, workload["earlier"]):
+                return {"progress": f"towards steady state: round {len(rounds)} gave {rounds[-1]:,.0f} IOPS"}
+        workload["earlier"], convergence = len(rounds), fio_steady.convergence(rounds)
+    written = {target: fio_steady.PASSES * size for target, size in needs.items() if request["precondition"]}
+    return {"located": runner.located, "engines": engines, "written": written, "steady_state": convergence}
 
 
 def before(request: StartRequest) -> StartState:
@@ -112,6 +120,15 @@ def gauge(request: Located) -> DriveCounts:
     return {"moved": {drive: devices.bytes_moved(probe, drive) for drive in drives}}
 
 
+def flush(request: FlushRequest) -> dict[str, None]:
+    """Wait until what a sample left in the page cache is on the drives."""
+    located = fio_place.locate(Probe(), request["place"])
+    for target in request["targets"]:
+        with suppress(FileNotFoundError), fio_place.path_of(located, target).open("rb") as file:
+            os.fsync(file.fileno())
+    return {}
+
+
 def cleanup(place: PoolFiles) -> dict[str, None]:
     with turn():
         _notes(place).unlink(missing_ok=True)
@@ -123,4 +140,4 @@ def cleanup(place: PoolFiles) -> dict[str, None]:
     return {}
 
 
-HOOKS = (prepare, before, gauge, cleanup)
+HOOKS = (prepare, before, gauge, flush, cleanup)

@@ -64,6 +64,8 @@ class Convergence(TypedDict):
 
 
 class PoolReady(TypedDict):
+    """`written` is how many bytes preconditioning has written to each file or drive, the fill included."""
+
     located: Located
     engines: list[Engine]
     written: dict[str, int]
@@ -75,6 +77,11 @@ class StartRequest(TypedDict):
     located: Located
     needs: dict[str, int]
     cue: str
+
+
+class FlushRequest(TypedDict):
+    place: Place
+    targets: list[str]
 
 
 class StartState(TypedDict):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
 from . import fio_fill
@@ -14,7 +14,7 @@ WINDOW = 5  # rounds
 MOST_ROUNDS = 25
 RANGE = 0.2
 SLOPE = 0.1
-PASSES = 2
+PASSES = 2  # of which the fill is the first
 
 
 def convergence(rounds: Sequence[float]) -> Convergence:
@@ -28,24 +28,20 @@ def convergence(rounds: Sequence[float]) -> Convergence:
     return {"reached": spread <= RANGE and slope <= SLOPE, "rounds": list(rounds), "range": spread, "slope": slope}
 
 
-def precondition(runner: Runner, needs: Mapping[str, int], written: dict[str, int]) -> str | None:
-    """Write the next stride of two passes over every target. Give the progress until done."""
-    starts = {it: written.get(it, 0) % size for it, size in needs.items() if written.get(it, 0) < PASSES * size}
-    spans = {target: (start, min(needs[target], start + fio_fill.STRIDE)) for target, start in starts.items()}
-    if not spans:
-        return None
-    fio_fill.write(runner, spans)
-    for target, (start, end) in spans.items():
-        written[target] = written.get(target, 0) + end - start
-    return f"preconditioning: {sum(written.values()) / (PASSES * sum(needs.values())):.0%}"
+def wants_a_round(rounds: Sequence[float], earlier: int) -> bool:
+    """Whether to run the workload once more before a sample, given that `earlier` of its rounds came before others.
+
+    One round shows whether an earlier steady state still holds. One that never came is not waited for again.
+    """
+    if len(rounds) == earlier:
+        return True
+    given_up = earlier >= MOST_ROUNDS and not convergence(rounds[:earlier])["reached"]
+    return not (given_up or convergence(rounds)["reached"] or len(rounds) - earlier >= MOST_ROUNDS)
 
 
-def next_round(runner: Runner, jobs: Sequence[Options], seconds: float, rounds: list[float]) -> str | None:
-    """Run the workload once more, unless it is steady or has had its rounds. Give the progress until then."""
-    if convergence(rounds)["reached"] or len(rounds) >= MOST_ROUNDS:
-        return None
+def run_round(runner: Runner, jobs: Sequence[Options], seconds: float) -> float:
+    """Give the IOPS of the measured jobs."""
     timed = [{**job, "time_based": True, "runtime": f"{round(seconds * 1000)}ms"} for job in jobs]
-    reports = runner.run(timed, seconds + fio_fill.SECONDS_FOR_A_STRIDE)
+    reports = runner.run(timed, seconds + fio_fill.LONGEST_STRIDE)
     measured = [report for report in reports if not report["jobname"].startswith("background")]
-    rounds.append(sum(report[way]["iops"] for report in measured for way in ("read", "write")))
-    return f"towards steady state: round {len(rounds)} gave {rounds[-1]:,.0f} IOPS"
+    return float(sum(report[way]["iops"] for report in measured for way in ("read", "write")))

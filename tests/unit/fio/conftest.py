@@ -13,6 +13,7 @@ from plugins.plugin_utils.suites.fio.suite import SUITE
 
 FIXTURES = Path(__file__).parents[2] / "fixtures/fio"
 GIB = 2**30
+LIMITS = {"cpu_quota": None, "open_files": 524288, "local_ports": 28232, "io_uring": True}
 
 
 @pytest.fixture
@@ -47,7 +48,8 @@ def server():
             "memory": 16 * GIB,
             "memory_limit": None,
             "caches": [],
-            "limits": {"cpu_quota": None, "open_files": 524288, "local_ports": 28232, "io_uring": True},
+            "limits": dict(LIMITS),
+            "kernel": "6.8.0-45-generic",
         }
         return Host("sut1", {"system": system}, pools={"data": pool})
 
@@ -80,7 +82,7 @@ class Recording(dict):
         }
 
     def sample(self):
-        host = Host("sut1", {"system": self["system"]}, pools={"data": self.pool})
+        host = Host("sut1", {"system": {"limits": LIMITS, **self["system"]}}, pools={"data": self.pool})
         context = SampleContext(self.point, host, (host,), self["prepared"])
         return samples.measured(context, SUITE.workload(context), {"sut1": self["answer"]}, [])
 

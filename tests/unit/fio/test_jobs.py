@@ -21,7 +21,8 @@ WITH_FIO = [
 def test_every_case_stays_within_what_is_filled(point, server, case, layout):
     laid = lay_out(point(case, numjobs=3, background="direct_write"), server(layout))
     for job in laid.jobs:
-        assert job["offset_increment"] * (job["numjobs"] - 1) + job["size"] <= laid.needs[job["filename"][0]]
+        end = job["offset_increment"] * (job["numjobs"] - 1) + job["size"] / len(job["filename"])
+        assert all(end <= laid.needs[name] for name in job["filename"])
 
 
 @pytest.mark.parametrize(
@@ -76,10 +77,17 @@ def test_what_is_declared_overrules_the_case(point, server):
 
 
 @pytest.mark.parametrize(
-    ("size", "layout", "needed"), [("2x", "raid0", 32), ("50%", "raid0", 90), ("100%", "raw", 100)]
+    ("size", "layout", "needed"),
+    [
+        ("2x", "raid0", 32),
+        ("50%", "raid0", 90),
+        ("100%", "raw", 100),
+        ("8G/drive", "raid0", 16),
+        ("8G/drive", "raw", 8),
+    ],
 )
 def test_sizes_scale_with_the_host(point, server, size, layout, needed):
-    most = max(lay_out(point(size=size), server(layout)).needs.values())
+    most = lay_out(point(size=size), server(layout, 1 if layout == "raw" else 2)).working_set
     assert needed * GIB - GIB // 16 < most <= needed * GIB
 
 
@@ -134,4 +142,4 @@ def test_every_experiments_fio_points_fit_a_raw_pool_of_100_gib_drives(point, se
                 lay_out(point(entry["case"], **params), host)
             except DoesNotFit:
                 left_out.append(params["size"])
-    assert set(left_out) <= {"200G"}
+    assert set(left_out) <= {"200G/drive"}

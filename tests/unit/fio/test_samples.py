@@ -52,7 +52,7 @@ def test_background_jobs_are_reported_apart(recording):
 
 
 def test_cached_reads_are_invalid(recording):
-    assert recording("cached_reads").flagged() == {"cache": "invalid"}
+    assert recording("cached_reads").flagged() == {"cache": "invalid", "tool_cpu": "suspect"}
 
 
 def test_a_sync_engine_at_depth_64_is_invalid(recording):

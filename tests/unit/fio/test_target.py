@@ -27,17 +27,21 @@ def test_steady_state_takes_both_parts_of_the_rule(rounds, reached):
     assert fio_steady.convergence(rounds)["reached"] is reached
 
 
-def test_rounds_end_after_25():
-    assert fio_steady.next_round(None, [], 1, [float(2**n) for n in range(25)]) is None
-
-
-def test_preconditioning_writes_everything_twice(monkeypatch):
-    spans, written = [], {}
-    monkeypatch.setattr(fio_fill, "STRIDE", 4)
-    monkeypatch.setattr(fio_fill, "write", lambda _runner, these: spans.append(these["a"]))
-    while fio_steady.precondition(None, {"a": 6}, written):
-        pass
-    assert (spans, written) == ([(0, 4), (4, 6)] * 2, {"a": 12})
+@pytest.mark.parametrize(
+    ("rounds", "earlier", "wanted"),
+    [
+        ([], 0, True),
+        ([100] * 5, 0, False),
+        ([2**n for n in range(24)], 0, True),
+        ([2**n for n in range(25)], 0, False),
+        ([100] * 5, 5, True),  # each later sample has one round
+        ([100] * 6, 5, False),
+        ([100] * 5 + [300], 5, True),  # which shows that the state was lost
+        ([2**n for n in range(26)], 25, False),  # and is the only one where no steady state came
+    ],
+)
+def test_rounds_go_on_until_steady_and_end_after_25(rounds, earlier, wanted):
+    assert fio_steady.wants_a_round(rounds, earlier) is wanted
 
 
 def test_blocks_never_written_are_seen(tmp_path):

@@ -11,7 +11,7 @@ from ....module_utils.system.devices import DiskBytes
 from ...checks.surroundings import LINK_SLACK
 from ...checks.throughput import littles_law
 from ...contract.suite import Check, judged, unknown
-from .output import WAYS, Flow
+from .output import WAYS, Flow, mistimed
 
 Report = Mapping[str, Any]
 Pairs = Sequence[tuple[Mapping[str, Any], Report]]  # each job's options with its report
@@ -26,6 +26,12 @@ MIRRORS = ("raid1", "raid10")
 
 def _pauses(job: Mapping[str, Any]) -> bool:
     return any(job.get(name) for name in PAUSES)
+
+
+def _untimed(job: Mapping[str, Any]) -> bool:
+    """With one I/O at a time, a flush is part of its latency. A deeper queue may drain for it."""
+    timed = ("fsync", "fdatasync") if job["iodepth"] == 1 else ()
+    return job["end_fsync"] or any(job.get(name) for name in PAUSES if name not in timed)
 
 
 def depth(pairs: Pairs) -> Check:
@@ -52,7 +58,7 @@ def depth(pairs: Pairs) -> Check:
 
 
 def in_flight(pairs: Pairs) -> Check:
-    if any(_pauses(job) or job["end_fsync"] for job, _report in pairs):
+    if any(_untimed(job) or mistimed(job, report) for job, report in pairs):
         return unknown("littles_law", "Time in pauses and flushes is in no I/O's latency.")
     flow = Flow.of(report for _job, report in pairs)
     stated = sum(job["numjobs"] * job["iodepth"] for job, _report in pairs)

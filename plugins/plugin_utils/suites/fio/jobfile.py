@@ -21,11 +21,13 @@ ALIASES = {
     "blocksize": "bs",
     "wait_for_previous": "stonewall",
     "iodepth_batch": "iodepth_batch_submit",
+    "iodepth_batch_complete": "iodepth_batch_complete_min",
+    "ba": "blockalign",
 }
 # Options that shape the I/O, and can neither name a path nor run anything.
-PASSED_ON = """bs bsrange bssplit blockalign ba rate rate_iops rate_process rate_min rate_iops_min rwmixwrite sync
+PASSED_ON = """bs bsrange bssplit blockalign rate rate_iops rate_process rate_min rate_iops_min sync
 percentage_random random_distribution random_generator randrepeat randseed softrandommap rw_sequencer iodepth_low
-iodepth_batch_complete iodepth_batch_complete_min thinktime thinktime_spin thinktime_blocks file_service_type
+iodepth_batch_complete_min thinktime thinktime_spin thinktime_blocks file_service_type
 fadvise_hint fsync_on_close overwrite scramble_buffers buffer_compress_percentage buffer_compress_chunk
 dedupe_percentage cpus_allowed cpus_allowed_policy numa_cpu_nodes numa_mem_policy nice prio prioclass
 nonvectored force_async nowait"""
@@ -37,6 +39,7 @@ FORMS: dict[str, forms.Form[Any]] = {
     **FIO_OPTIONS,
     **dict.fromkeys(PASSED_ON.split(), forms.matching(r"[\w.,:/%+-]+", "a plain value")),
     "filename": forms.matching(PLAIN_NAME, "a plain file name. Files are made in the pool, so name no directory"),
+    "rwmixwrite": FIO_OPTIONS["rwmixread"],
     "offset": forms.size,
     "offset_increment": forms.size,
     "nrfiles": forms.integer(1, 1024),
@@ -47,10 +50,14 @@ FORMS: dict[str, forms.Form[Any]] = {
 
 @dataclass(frozen=True)
 class JobFile:
-    """`stages` are the groups of jobs that run together, each job with its `name` and the global options above it."""
+    """`stages` are the groups of jobs that run together, each job with its `name` and the global options above it.
+
+    `options` are the names of all that the file sets, as it spells them.
+    """
 
     digest: str
     stages: list[list[dict[str, Any]]]
+    options: frozenset[str]
 
     def stage(self, section: str) -> list[dict[str, Any]]:
         by_job = {job["name"]: stage for stage in self.stages for job in stage}
@@ -67,7 +74,9 @@ def read(path: str) -> JobFile:
         raise LabError(
             f"job_file: {path} cannot be read ({getattr(error, 'strerror', 'not text')}). {where}"
         ) from error
-    return JobFile(hashlib.sha256(re.sub(r"\r\n?", "\n", text).encode()).hexdigest()[:12], parse(text, path))
+    digest = hashlib.sha256(re.sub(r"\r\n?", "\n", text).encode()).hexdigest()[:12]
+    options = frozenset(line.partition("=")[0].strip() for _number, line in _lines(text) if line[0] != "[")
+    return JobFile(digest, parse(text, path), options)
 
 
 def parse(text: str, path: str) -> list[list[dict[str, Any]]]:
@@ -127,6 +136,7 @@ def _option(line: str) -> dict[str, Any]:
     if key not in FORMS:
         raise ValueError(f'"{key}" is not an option that the suite can vouch for. {advice(key, FORMS)}')
     try:
-        return {key: FORMS[key](value if equals else "1")}
+        found = FORMS[key](value if equals else "1")
     except ValueError as error:
         raise ValueError(f"{key}: {error}") from error
+    return {"rwmixread": 100 - found} if key == "rwmixwrite" else {key: found}  # one setting, of which the last counts

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from typing import Any, Final
 
 from ....module_utils.suites.fio_command import report
@@ -16,40 +19,53 @@ WAYS: Final = ("read", "write")
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99, "p99_9": 0.999, "p99_99": 0.9999}
 ENDED_EARLY = 0.9  # of the runtime
 LOG_MSEC = 500
+TIMING_SLACK = 1.05
 
 
 @dataclass(frozen=True)
 class Flow:
-    """The I/O of some jobs in some directions. Latency runs from submission to completion."""
+    """The I/O of some jobs in some directions. Latency runs from submission to completion.
+
+    A part that writes holds the timing of its job's flushes, if there were any, as `flush_ns`. They count as latency.
+    """
 
     parts: Sequence[Mapping[str, Any]]
 
     @classmethod
     def of(cls, jobs: Iterable[Mapping[str, Any]], ways: Sequence[str] = WAYS) -> Flow:
-        return cls([job[way] for job in jobs for way in ways if job[way]["total_ios"]])
+        return cls([_part(job, way) for job in jobs for way in ways if job[way]["total_ios"]])
 
     def total(self, key: str) -> float:
         return float(sum(part[key] for part in self.parts))
 
     @property
+    def flushes(self) -> Flow:
+        """The flushes by themselves."""
+        flushed = (part for part in self.parts if "flush_ns" in part)
+        rated = ({"lat_ns": it["flush_ns"], "iops": 1000 * it["flush_ns"]["N"] / it["runtime"]} for it in flushed)
+        return Flow(list(rated))
+
+    @property
     def mean_latency(self) -> float | None:
         count = sum(part["lat_ns"]["N"] for part in self.parts)
-        return sum(it["lat_ns"]["mean"] * it["lat_ns"]["N"] for it in self.parts) / count / 1e9 if count else None
+        spent = sum(it["lat_ns"]["mean"] * it["lat_ns"]["N"] for it in (*self.parts, *self.flushes.parts))
+        return spent / count / 1e9 if count else None
+
+    @cached_property
+    def _histogram(self) -> list[tuple[int, float]]:
+        bins: dict[int, float] = defaultdict(int)
+        for part in self.parts:
+            for nanoseconds, count in _with_flushes(part):
+                bins[nanoseconds] += count
+        return sorted(bins.items())
 
     def percentile(self, share: float) -> Metric:
         """Taken from the sum of the jobs' histograms, never from a mean of their percentiles."""
-        bins: Counter[int] = Counter()
-        for part in self.parts:
-            bins.update({int(nanoseconds): count for nanoseconds, count in part["lat_ns"].get("bins", {}).items()})
-        total, needed = sum(bins.values()), round(1 / (1 - share))
+        seen = list(accumulate(count for _nanoseconds, count in self._histogram))
+        total, needed = round(seen[-1]) if seen else 0, round(1 / (1 - share))
         if total < needed:
             return Metric(None, "s", "lower", f"it takes {needed:,} I/Os, and {total:,} were timed")
-        seen = 0
-        for nanoseconds in sorted(bins):
-            seen += bins[nanoseconds]
-            if seen >= share * total:
-                break
-        return Metric(nanoseconds / 1e9, "s", "lower")
+        return Metric(self._histogram[bisect_left(seen, share * seen[-1])][0] / 1e9, "s", "lower")
 
     def summary(self, prefix: str) -> dict[str, Metric]:
         return {
@@ -58,14 +74,41 @@ class Flow:
             f"{prefix}latency_p99": self.percentile(0.99),
         }
 
-    def latencies(self) -> dict[str, Metric]:
-        mean, longest = self.mean_latency, max(part["lat_ns"]["max"] for part in self.parts) / 1e9
+    def latencies(self, prefix: str = "") -> dict[str, Metric]:
+        longest = max(part["lat_ns"]["max"] + part.get("flush_ns", {}).get("max", 0) for part in self.parts) / 1e9
+        mean = self.mean_latency
         reason = None if mean else "no I/O was timed"
         return {
-            "latency_mean": Metric(mean, "s", "lower", reason),
-            **{f"latency_{name}": self.percentile(share) for name, share in PERCENTILES.items()},
-            "latency_max": Metric(longest if mean else None, "s", "lower", reason),
+            f"{prefix}latency_mean": Metric(mean, "s", "lower", reason),
+            **{f"{prefix}latency_{name}": self.percentile(share) for name, share in PERCENTILES.items()},
+            f"{prefix}latency_max": Metric(longest if mean else None, "s", "lower", reason),
         }
+
+
+def _part(job: Mapping[str, Any], way: str) -> Mapping[str, Any]:
+    flushed = job.get("sync", {}).get("lat_ns", {})
+    return {**job[way], "flush_ns": flushed} if way == "write" and flushed.get("N") else job[way]
+
+
+def _bins(timing: Mapping[str, Any]) -> list[tuple[int, int]]:
+    return [(int(nanoseconds), count) for nanoseconds, count in timing.get("bins", {}).items()]
+
+
+def _with_flushes(part: Mapping[str, Any]) -> Iterator[tuple[int, float]]:
+    """fio times writes and flushes apart, so each write is taken to be as likely to meet one flush as another."""
+    own, flushes = _bins(part["lat_ns"]), _bins(part.get("flush_ns", {}))
+    flushed = sum(count for _nanoseconds, count in flushes)
+    slots = max(flushed, sum(count for _nanoseconds, count in own))
+    waits = [(0, slots - flushed), *flushes] if flushed < slots else flushes
+    for nanoseconds, count in own:
+        yield from ((nanoseconds + wait, count * times / slots) for wait, times in waits)
+
+
+def mistimed(job: Mapping[str, Any], report: Mapping[str, Any]) -> bool:
+    """Whether the I/Os and flushes add up to more time than the job had. Some fios time libaio's flushes wrongly."""
+    flow = Flow.of([report])
+    in_flight = flow.total("iops") * (flow.mean_latency or 0)
+    return bool(flow.flushes.parts) and in_flight > TIMING_SLACK * job["numjobs"] * job["iodepth"]
 
 
 def read_report(stdout: str, runtime: float) -> dict[str, Any]:
@@ -91,9 +134,16 @@ def metrics(foreground: Sequence[Mapping[str, Any]], background: Sequence[Mappin
     if all(flow.parts for flow in ways.values()):
         for way, flow in ways.items():
             found.update(flow.summary(f"{way}_"))
+    if (flushes := whole.flushes).parts:
+        found.update(flushes=Metric(flushes.total("iops"), "1/s", "higher"), **flushes.latencies("flush_"))
     if background:
         found.update(Flow.of(background).summary("background_"))
     return found
+
+
+def without_latencies(found: Mapping[str, Metric], prefixes: tuple[str, ...]) -> dict[str, Metric]:
+    reason = "fio's times for the flushes add up to more than the run: use ioengine psync or io_uring"
+    return {name: Metric(None, "s", "lower", reason) if name.startswith(prefixes) else it for name, it in found.items()}
 
 
 def per_second(logs: Iterable[str], runtime: float) -> list[float]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from ....module_utils.suites.fio_command import SYNC_ENGINES, URING_FEATURES
@@ -12,14 +13,25 @@ from ...core.errors import LabError
 from ...core.placement import as_declared
 
 MIB = 2**20
+MOST_JOBS = 4096  # that one fio takes
+# An option, and the others that set the same thing and would beat it or be refused beside it.
+RIVALS = {
+    "bs": ("bsrange", "bssplit"),
+    "rate": ("rate_iops",),
+    "rate_iops": ("rate",),
+    "fsync": ("fdatasync",),
+    "fdatasync": ("fsync",),
+}
 
 
 def extent(value: Any) -> str:
-    """A size, a share of the pool or of each raw drive (50%), or a multiple of the host's memory (2x)."""
+    """A size, one for each drive (32G/drive), a share of the pool or of each raw drive (50%), or of the memory (2x)."""
+    if each := re.fullmatch(r"([^/%x]+?) ?/ ?drive", str(value).strip().lower()):
+        return f"{extent(each[1])}/drive"
     relative = re.fullmatch(r"(\d+(?:\.\d+)?) ?([%x])", str(value).strip().lower())
     if not relative:
         if forms.size(value) < MIB:
-            raise ValueError(f"{forms.shown(value)} is less than 1M. Write it like 10G, 50% or 2x (the memory).")
+            raise ValueError(f"{forms.shown(value)} is less than 1M. Write it like 10G, 10G/drive, 50% or 2x.")
         return forms.size_label(value)
     if float(relative[1]) == 0 or (relative[2] == "%" and float(relative[1]) > 100):
         raise ValueError(f"{forms.shown(value)} is out of range. Use more than 0, and at most 100%.")
@@ -55,6 +67,25 @@ def count_or(word: str, high: int) -> forms.Form[int | str]:
     return read
 
 
+def job_count(value: Any) -> int | str:
+    """A number, `cores`, or so many for each drive (4/drive) or for the whole pool (4/pool)."""
+    if scaled := re.fullmatch(r"(.*?) ?/ ?(drive|pool)", str(value).strip().lower()):
+        return f"{forms.integer(1, MOST_JOBS)(scaled[1])}/{scaled[2]}"
+    try:
+        return count_or("cores", MOST_JOBS)(value)
+    except ValueError as error:
+        raise ValueError(f"{error} So are 4/drive and 4/pool.") from error
+
+
+def per_direction(value: Any) -> dict[str, int]:
+    """Read one of fio's sizes or rates: `4k` for reads and writes, or `4k,64k`. What is 0 or unreadable is left out."""
+    parts, found = str(value).split(","), {}
+    for way, part in zip(("read", "write"), [*parts, parts[-1]]):
+        with suppress(ValueError):
+            found[way] = forms.size(part)
+    return {way: amount for way, amount in found.items() if amount}
+
+
 def direction(value: Any) -> str:
     known = forms.choice("read", "write", "rw", "randread", "randwrite", "randrw", what="I/O pattern")
     return known("rw" if value == "readwrite" else value)
@@ -66,7 +97,7 @@ FIO_OPTIONS: dict[str, forms.Form[Any]] = {
     "bs": block_size,
     "size": extent,
     "iodepth": forms.integer(1, 32768),
-    "numjobs": count_or("cores", 4096),
+    "numjobs": job_count,
     "ioengine": forms.choice("auto", "io_uring", "libaio", *SYNC_ENGINES, what="engine"),
     "direct": forms.boolean,
     "buffered": forms.boolean,
@@ -88,6 +119,9 @@ FIO_OPTIONS: dict[str, forms.Form[Any]] = {
 PARAMS: dict[str, forms.Form[Any]] = {
     **FIO_OPTIONS,
     "primary": forms.choice("iops", "bandwidth", "latency_mean", "latency_p99", "latency_p99_9", what="metric"),
+    "max_size": extent,
+    "max_fill_time": duration,
+    "cpu_bound": forms.boolean,
     "volume": forms.text,
     "drives": count_or("all", 1024),
     "cores": as_declared,
@@ -104,6 +138,17 @@ PARAMS: dict[str, forms.Form[Any]] = {
     "job_file": forms.text,
     "section": forms.text,
 }
+
+
+def displaced(overrides: Mapping[str, Any]) -> set[str]:
+    """The options that must go for these to take effect."""
+    rivals = {rival for name, value in overrides.items() if str(value) != "0" for rival in RIVALS.get(name, ())}
+    return rivals - overrides.keys()
+
+
+def overridden(job: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """A job under the parameters of a plan, each of which beats every option that sets the same thing."""
+    return settled({name: value for name, value in job.items() if name not in displaced(overrides)}, overrides)
 
 
 def settled(inherited: Mapping[str, Any], declared: Mapping[str, Any]) -> dict[str, Any]:

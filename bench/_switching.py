@@ -12,15 +12,15 @@ from contextlib import closing
 from pathlib import Path
 
 from plugins.module_utils.instruments.perf import Perf
-from plugins.module_utils.instruments.telemetry import SOURCES, parse_tick
+from plugins.module_utils.instruments.ticks import parse_tick, read_counters
+from plugins.module_utils.system.probe import Probe
 
 SETTLE, PHASE = 0.03, 0.15  # seconds
 
 
 def work(suite: str) -> int:
     """The kernel's count of fio's reads, or of the packets that a service has received."""
-    texts = {name: Path(path).read_text() for name, path in SOURCES.items()}
-    tick = parse_tick({**texts, "time": None, "cgroup": None})
+    tick = parse_tick(read_counters(Probe(), time.monotonic()))
     return int(sum(it[0] for it in tick["disks"].values()) if suite == "fio" else tick["nics"]["eth0"][1])
 
 

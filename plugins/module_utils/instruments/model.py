@@ -58,20 +58,28 @@ class ThreadsRecord(TypedDict):
     cpu_seconds: float
 
 
-class TelemetryOptions(ThreadsOptions):
+class MeasuredCpus(TypedDict, total=False):
+    cpus: list[int]  # without them, all
+
+
+class TelemetryOptions(ThreadsOptions, MeasuredCpus):
     """The sample waits a moment for other processes to fall below `quiet`."""
 
     container: bool
     quiet: Usage | None
 
 
-class Tick(TypedDict):
-    """One reading of the kernel's counters."""
+class TickSums(TypedDict, total=False):
+    measured: list[int]  # the times of the measured CPUs together
+
+
+class Tick(TickSums):
+    """One reading of the kernel's counters. Only a window's first and last have every CPU."""
 
     time: float
     cgroup: float | None  # CPU seconds
     cpus: dict[str, list[int]]  # user, nice, system, idle, iowait, irq, softirq and steal, in clock ticks
-    softirqs: dict[str, int]
+    softirqs: dict[str, int]  # they wrap at 32 bits
     disks: dict[str, list[int]]  # reads, sectors read, writes, sectors written and milliseconds busy
     nics: dict[str, list[int]]  # bytes and packets received, then sent
 

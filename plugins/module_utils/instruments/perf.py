@@ -10,6 +10,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from ..system.cpulist import format_cpus
 from ..system.probe import Probe, environment
 from .model import PerfOptions, PerfRecord
 
@@ -40,7 +41,7 @@ class Perf:
                 self._launch(accepted)
 
     def _argv(self, events: list[str]) -> list[str]:
-        cpus = ",".join(map(str, self._options["cpus"]))
+        cpus = format_cpus(self._options["cpus"])
         scope = ["--cgroup", "/"] if self._options["cgroup"] else []
         return ["perf", "stat", "-x", ";", "--cpu", cpus, *(f"--event={event}" for event in events), *scope]
 
@@ -83,12 +84,15 @@ class Perf:
         return False
 
     def start(self) -> None:
+        """perf goes from CPU to CPU, which takes a while on hundreds of busy ones. The average one is half way."""
+        asked = time.monotonic()
         self._tell("enable")
-        self._started = time.monotonic()
+        self._started = (asked + time.monotonic()) / 2
 
     def stop(self) -> None:
+        asked = time.monotonic()
         if self._tell("disable"):
-            self._record["seconds"] = time.monotonic() - self._started
+            self._record["seconds"] = (asked + time.monotonic()) / 2 - self._started
 
     def result(self) -> PerfRecord:
         self.close()

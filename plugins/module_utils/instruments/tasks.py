@@ -37,9 +37,50 @@ def parse_task(stat: str | None) -> Task | None:
     return Task(head.partition("(")[2], fields[0], int(fields[1]), bool(int(fields[6]) & KERNEL_THREAD), cpu)
 
 
+def read_short(probe: Probe, path: str) -> str | None:
+    """As `probe.read` for a file of under a page, at a fraction of the cost: there are thousands to read."""
+    try:
+        descriptor = os.open(f"{probe.root}{path}", os.O_RDONLY)
+        try:
+            return os.read(descriptor, 4096).decode("utf-8", "replace").strip()
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return None
+
+
+def numbered(probe: Probe, folder: str) -> set[tuple[int, int]]:
+    """The processes or threads in a folder, each with its inode, which is another one if the id is used again."""
+    try:
+        with os.scandir(f"{probe.root}{folder}") as entries:
+            return {(int(entry.name), entry.inode()) for entry in entries if entry.name.isdigit()}
+    except OSError:
+        return set()
+
+
 def read_tasks(probe: Probe) -> dict[int, Task]:
-    tasks = {int(pid): parse_task(probe.read(f"/proc/{pid}/stat")) for pid in probe.names("/proc") if pid.isdigit()}
+    tasks = {pid: parse_task(read_short(probe, f"/proc/{pid}/stat")) for pid, _inode in numbered(probe, "/proc")}
     return {pid: task for pid, task in tasks.items() if task}
+
+
+class Processes:
+    """The kernel has about ten threads for each CPU. Those are found once, ahead of the window, and not read again."""
+
+    def __init__(self, probe: Probe) -> None:
+        self.probe = probe
+        self.kernel: set[tuple[int, int]] = set()
+        self.of_users()
+
+    def of_users(self) -> dict[int, Task]:
+        present, found = numbered(self.probe, "/proc"), {}
+        self.kernel &= present
+        for pid, inode in present - self.kernel:
+            task = parse_task(read_short(self.probe, f"/proc/{pid}/stat"))
+            if task and task.kernel:
+                self.kernel.add((pid, inode))
+            elif task:
+                found[pid] = task
+        return found
 
 
 def ours(probe: Probe, tasks: dict[int, Task], root: int, unit: str | None) -> set[int]:
@@ -49,19 +90,18 @@ def ours(probe: Probe, tasks: dict[int, Task], root: int, unit: str | None) -> s
         generation = {pid for pid, task in tasks.items() if task.parent in generation} - found
         found |= generation
     if unit:
-        others = (pid for pid, task in tasks.items() if not task.kernel)
-        found |= {pid for pid in others if f"/{unit}" in (probe.read(f"/proc/{pid}/cgroup") or "")}
+        found |= {pid for pid in tasks.keys() - found if f"/{unit}" in (read_short(probe, f"/proc/{pid}/cgroup") or "")}
     return found
 
 
-def neighbours(probe: Probe, root: int, unit: str | None) -> dict[int, Use]:
+def neighbours(processes: Processes, root: int, unit: str | None) -> dict[int, Use]:
     """What each other process has used so far. Kernel threads work for everybody, so they are left out."""
-    tasks = read_tasks(probe)
+    probe, tasks = processes.probe, processes.of_users()
     own = ours(probe, tasks, root, unit)
     return {
-        pid: Use(task.name, task.cpu, _disk_bytes(probe.read(f"/proc/{pid}/io")))
+        pid: Use(task.name, task.cpu, _disk_bytes(read_short(probe, f"/proc/{pid}/io")))
         for pid, task in tasks.items()
-        if not task.kernel and pid not in own
+        if pid not in own
     }
 
 

@@ -6,32 +6,16 @@ import os
 import re
 import time
 from pathlib import Path
-from typing import Any, Final
 
 from ..system import devices
 from ..system.limits import CGROUP, cpu_quota
 from ..system.probe import Probe
-from . import tasks
-from .model import Neighbours, TelemetryOptions, TelemetryRecord, Tick, Usage
+from . import tasks, ticks
+from .model import Neighbours, TelemetryOptions, TelemetryRecord, Usage
 from .ticker import Ticker
 
 GLANCE = 0.2  # seconds
 PATIENCE = 2.0  # seconds to wait for other processes to go quiet
-DEVICE_KINDS: Final = ("disks", "nics")
-SOURCES = {"cpus": "/proc/stat", "softirqs": "/proc/softirqs", "disks": "/proc/diskstats", "nics": "/proc/net/dev"}
-
-
-def parse_tick(texts: dict[str, Any]) -> Tick:
-    """Turn one reading's files into counters."""
-    rows = {name: [it.split() for it in (texts[name] or "").replace(":", " ").splitlines()] for name in SOURCES}
-    return {
-        "time": texts["time"],
-        "cgroup": texts["cgroup"],
-        "cpus": {it[0][3:]: list(map(int, it[1:9])) for it in rows["cpus"] if re.fullmatch(r"cpu\d+", it[0])},
-        "softirqs": {it[0]: sum(map(int, it[1:])) for it in rows["softirqs"][1:]},
-        "disks": {it[2]: [int(it[at]) for at in (3, 5, 7, 9, 12)] for it in rows["disks"] if len(it) > 12},
-        "nics": {it[0]: [int(it[at]) for at in (1, 2, 9, 10)] for it in rows["nics"][2:]},
-    }
 
 
 def cgroup_cpu_seconds(probe: Probe) -> float | None:
@@ -44,18 +28,20 @@ def cgroup_cpu_seconds(probe: Probe) -> float | None:
 
 
 class Telemetry:
-    def __init__(self, options: TelemetryOptions, folder: Path) -> None:
-        self._options, self._probe = options, Probe()
-        self._ticks: list[dict[str, Any]] = []
-        self._ticker = Ticker(1.0, self._tick)
+    def __init__(self, options: TelemetryOptions, folder: Path, probe: Probe | None = None) -> None:
+        self._options, self._probe = options, probe or Probe()
+        self._processes = tasks.Processes(self._probe)
+        self._readings: list[ticks.CounterTexts] = []
+        self._ticker = Ticker(1.0, self._tick, first=self._note_neighbours)
         self._quota: float | None = None
+        self._noted_at, self._cost_of_start = time.monotonic(), 0.0
         self._neighbours: dict[int, tasks.Use] = {}
         self._arrays: dict[str, devices.BusyArray] = {}
         self._links = {} if devices.is_virtual(self._probe) else devices.nic_ceilings(self._probe)
         self._before = self._await_quiet(options["quiet"]) if options["quiet"] else None
 
     def _others(self) -> dict[int, tasks.Use]:
-        return tasks.neighbours(self._probe, os.getpid(), self._options["unit"])
+        return tasks.neighbours(self._processes, os.getpid(), self._options["unit"])
 
     def _await_quiet(self, limits: Usage) -> Neighbours:
         give_up = time.monotonic() + PATIENCE
@@ -67,41 +53,41 @@ class Telemetry:
                 return used
 
     def _tick(self) -> None:
+        self.read(time.monotonic())
+
+    def read(self, moment: float) -> None:
         """Only read here. Parsing waits until the window has closed."""
         cgroup = cgroup_cpu_seconds(self._probe) if self._options["container"] else None
-        moment = time.monotonic()
-        self._ticks.append({"time": moment, "cgroup": cgroup, **{k: self._probe.read(v) for k, v in SOURCES.items()}})
+        self._readings.append(ticks.read_counters(self._probe, moment, cgroup))
         self._arrays.update(devices.busy_arrays(self._probe))
 
+    def _note_neighbours(self) -> None:
+        self._noted_at = time.monotonic()
+        self._neighbours, self._quota = self._others(), cpu_quota(self._probe)
+
     def start(self) -> None:
+        """The neighbours are read from the ticker's thread, so that no other instrument waits for it."""
         spent = time.thread_time()
         self._tick()
         self._ticker.start()
-        self._neighbours, self._quota = self._others(), cpu_quota(self._probe)
         self._cost_of_start = time.thread_time() - spent
 
     def stop(self) -> None:
         self._ticker.stop()
         self._tick()
-        seconds = self._ticks[-1]["time"] - self._ticks[0]["time"]
-        self._used_by_others = tasks.used_between(self._neighbours, self._others(), seconds)
 
     def result(self) -> TelemetryRecord:
-        ticks = [parse_tick(tick) for tick in self._ticks]
-        whole = {name for name in self._probe.names("/sys/block") if devices.queues_of(self._probe, name) == [name]}
-        for kind in DEVICE_KINDS:  # keep what moved, and of block devices no partition
-            first, last = ticks[0][kind], ticks[-1][kind]
-            kept = {name for name in last if last[name] != first.get(name) and (kind == "nics" or name in whole)}
-            for tick in ticks:
-                tick[kind] = {name: counts for name, counts in tick[kind].items() if name in kept}
+        seconds = time.monotonic() - self._noted_at
+        others = tasks.used_between(self._neighbours, self._others(), seconds)
+        kept = ticks.condensed(self._probe, self._readings, self._options.get("cpus"))
         return {
             "arrays": self._arrays,
             "links": self._links,
             "before": self._before,
-            "others": self._used_by_others,
+            "others": others,
             "cpu_seconds": self._cost_of_start + self._ticker.cpu_seconds,
-            "ticks": ticks,
-            "drives": devices.drives_among(self._probe, list(ticks[0]["disks"])),
+            "ticks": kept,
+            "drives": devices.drives_among(self._probe, list(kept[0]["disks"])),
             "quota": self._quota,
         }
 

@@ -8,16 +8,17 @@ from collections.abc import Callable
 
 
 class Ticker:
-    """Calls `tick` every `interval` seconds from `start` to `stop`. `cpu_seconds` is what that has cost."""
+    """Calls `tick` every `interval` seconds from `start` to `stop`, after `first`. `cpu_seconds` is the cost."""
 
-    def __init__(self, interval: float, tick: Callable[[], None]) -> None:
-        self._interval, self._tick = interval, tick
+    def __init__(self, interval: float, tick: Callable[[], None], first: Callable[[], None] = lambda: None) -> None:
+        self._interval, self._tick, self._first = interval, tick, first
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self.cpu_seconds = 0.0
 
     def _run(self) -> None:
         origin = time.monotonic()
+        self._first()
         while not self._stopped.wait(self._interval - (time.monotonic() - origin) % self._interval):
             self._tick()
         self.cpu_seconds = time.thread_time()

@@ -28,9 +28,9 @@ class Instrument(Protocol):
 
 
 INSTRUMENTS: dict[str, Callable[[Any, Path], Instrument]] = {
-    "perf": Perf,
-    "threads": Threads,
     "telemetry": Telemetry,
+    "threads": Threads,
+    "perf": Perf,  # last, since it visits every CPU to start and to stop
 }
 
 

@@ -8,7 +8,7 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -49,15 +49,19 @@ def _acquired(lock: int) -> bool:
     return True
 
 
+def confined(argv: list[str], cpus: Sequence[int]) -> list[str]:
+    """The command as it is run: on `cpus`, if there are any."""
+    return ["taskset", "--cpu-list", ",".join(map(str, cpus)), *argv] if cpus else list(argv)
+
+
 class Running:
     """One command under `timeout`, with its output in files of `folder`."""
 
     def __init__(self, command: CommandJob, folder: Path, deadline: float, lock: int) -> None:
-        pinning = ["taskset", "--cpu-list", ",".join(map(str, command["cpus"]))] if command["cpus"] else []
         self.name = command["name"]
         self._outputs = {stream: folder / f".{self.name}.{stream}" for stream in ("stdout", "stderr")}
         self._deadline = deadline
-        self._argv, self._started = [*pinning, *command["argv"]], time.time()
+        self._argv, self._started = confined(command["argv"], command["cpus"]), time.time()
         self._since = time.monotonic()
         os.write(lock, f"{self._since + deadline + SECONDS_TO_KILL}\n".encode())
         with self._outputs["stdout"].open("wb") as stdout, self._outputs["stderr"].open("wb") as stderr:

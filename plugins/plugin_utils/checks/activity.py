@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from ...module_utils.instruments.model import TelemetryRecord, Tick
-from ...module_utils.instruments.telemetry import DEVICE_KINDS
+from ...module_utils.instruments.ticks import BUSY, busiest_cpus
 
 DeviceKind = Literal["disks", "nics"]
 MODES = {"user": (0, 1), "system": (2,), "iowait": (4,), "irq": (5,), "softirq": (6,), "steal": (7,)}
-BUSY = (0, 1, 2, 5, 6)
 DISK = {"reads": (1, "1/s"), "read": (512, "B/s"), "writes": (1, "1/s"), "write": (512, "B/s"), "busy": (1e-3, "1")}
 NIC = {"received": (1, "B/s"), "packets_received": (1, "1/s"), "sent": (1, "B/s"), "packets_sent": (1, "1/s")}
 FRAMING = 24  # bytes of a packet on the wire that no counter has: preamble, checksum and gap
 SHORTEST_STEP = 0.5  # seconds
+DISKS_FOLLOWED = 4
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,13 @@ class Span:
         spent = [self._grown("cpus", str(cpu)) for cpu in cpus]
         total = sum(map(sum, spent))
         return sum(times[column] for times in spent if times for column in columns) / total if total else None
+
+    def measured_share(self, cpus: Iterable[int], columns: tuple[int, ...] = BUSY) -> float | None:
+        """The same for the measured `cpus`, of which a tick in the middle of the window has only the sum."""
+        if "measured" not in self.first:
+            return self.share(cpus, columns)
+        spent = [max(0, new - old) for old, new in zip(self.first["measured"], self.last["measured"])]
+        return sum(spent[column] for column in columns) / sum(spent) if any(spent) else None
 
     def rates(self, kind: DeviceKind, name: str) -> dict[str, float]:
         """The figures of DISK for one of the `disks`, or those of NIC for one of the `nics`."""
@@ -72,10 +80,9 @@ class Activity:
         return float(min(len(self.cpus), self.record["quota"] or len(self.cpus)))
 
     def busy_cpus(self, span: Span | None = None) -> float | None:
-        span = span or self.whole
         if self.container:
-            return span.cgroup_cores()
-        share = span.share(self.cpus)
+            return (span or self.whole).cgroup_cores()
+        share = span.measured_share(self.cpus) if span else self.whole.share(self.cpus)
         return None if share is None else share * len(self.cpus)
 
     def busiest_cpu(self) -> tuple[float, int] | None:
@@ -115,13 +122,31 @@ class Activity:
         busy = self.busy_cpus(span)
         yield "cpu_busy", "1", None if busy is None else min(1.0, busy / self.capacity)
         for mode, columns in MODES.items():
-            yield f"{scope}cpu_{mode}", "1", span.share(self.cpus, columns)
-        for cpu in self.whole.first["cpus"]:
+            yield f"{scope}cpu_{mode}", "1", span.measured_share(self.cpus, columns)
+        for cpu in self._followed_cpus:
             yield f"{scope}core.{cpu}.busy", "1", span.share([int(cpu)])
         for name, count in span.last["softirqs"].items():
-            yield f"{scope}softirq.{name.lower()}", "1/s", max(0, count - span.first["softirqs"][name]) / span.seconds
-        for kind in DEVICE_KINDS:
-            prefix, figures = (f"{scope}disk", DISK) if kind == "disks" else ("net", NIC)
-            for device in self.whole.last[kind]:
-                rates = span.rates(kind, device)
-                yield from ((f"{prefix}.{device}.{it}", unit, rates.get(it)) for it, (_scale, unit) in figures.items())
+            yield f"{scope}softirq.{name.lower()}", "1/s", (count - span.first["softirqs"][name]) % 2**32 / span.seconds
+        for disk in self._followed_disks:
+            yield from _named(f"{scope}disk.{disk}", DISK, span.rates("disks", disk))
+        if len(self._followed_disks) < len(self.whole.last["disks"]):
+            drives = [span.rates("disks", drive) for drive in self.record["drives"]]
+            totals = {it: sum(rates.get(it, 0) for rates in drives) for it in DISK if it != "busy"}
+            yield from _named(f"{scope}drives", DISK, totals)
+        for nic in self.whole.last["nics"]:
+            yield from _named(f"net.{nic}", NIC, span.rates("nics", nic))
+
+    @cached_property
+    def _followed_cpus(self) -> list[str]:
+        return busiest_cpus(self.whole.first, self.whole.last)
+
+    @cached_property
+    def _followed_disks(self) -> list[str]:
+        busy = {name: self.whole.rates("disks", name).get("busy", 0.0) for name in self.whole.last["disks"]}
+        return sorted(busy, key=lambda name: -busy[name])[:DISKS_FOLLOWED]
+
+
+def _named(
+    prefix: str, figures: Mapping[str, tuple[float, str]], rates: Mapping[str, float]
+) -> Iterable[tuple[str, str, float | None]]:
+    return ((f"{prefix}.{name}", unit, rates.get(name)) for name, (_scale, unit) in figures.items())

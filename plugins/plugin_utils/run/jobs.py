@@ -17,11 +17,14 @@ SERVER_GRACE = 300  # seconds for the clients to start, and for the sample to be
 def window_job(settings: InstrumentChoice, context: SampleContext, workload: Workload, host: str) -> WindowJob:
     """The window that `host` records. Only the server reads the gauge, has the secrets and runs a server process."""
     serving = host == context.server.name
+    instruments = evidence.instruments(settings, context, workload, host)
+    measured = workload.cpus if serving else next(it.cpus for it in context.loaders if it.name == host)
+    instruments["telemetry"]["cpus"] = list(measured)
     return {
         "delay": workload.delay,
         "seconds": workload.seconds,
         "warmup": workload.warmup,
-        "instruments": evidence.instruments(settings, context, workload, host),
+        "instruments": instruments,
         "gauge": hook_call(workload.gauge) if serving and workload.gauge else None,
         "secrets": dict(workload.secrets) if serving else {},
         "server": _server_job(context, workload) if serving else None,

@@ -66,7 +66,7 @@ def test_neighbours_are_neither_the_load_nor_the_service_nor_the_kernel(tmp_path
     }
     files["proc/20/cgroup"] = "0::/system.slice/benchlab-nginx.service"
     files["proc/30/io"] = "rchar: 9\nread_bytes: 1\nwrite_bytes: 2\ncancelled_write_bytes: 9"
-    found = tasks.neighbours(synthetic_tree(tmp_path, files), 10, "benchlab-nginx")
+    found = tasks.neighbours(tasks.Processes(synthetic_tree(tmp_path, files)), 10, "benchlab-nginx")
     assert found == {1: Use("systemd", 2, 0), 30: Use("a) R (b", 2, 3)}
 
 

@@ -42,16 +42,16 @@ EXAMPLES = r"""
 
 RETURN = r"""
 time:
-  description: The host's clock, in seconds since the epoch.
+  description: The host's clock, in seconds since the epoch, without any step since the run first read it.
   returned: success
   type: float
 """
 
-import time
 from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils.instruments.clock import SteadyClock
 from ..module_utils.system import lease
 from ..module_utils.system.errors import StateError
 from ..module_utils.system.state import STATE_DIR
@@ -65,6 +65,7 @@ def main() -> None:
     try:
         if hold:
             lease.hold(folder, **hold)
+        clock = SteadyClock.of_run(hold["holder"]) if hold else SteadyClock()
         if variant:
             lease.journal(folder, hold["run"], variant)
         elif variant is not None:
@@ -73,7 +74,7 @@ def main() -> None:
             lease.release(folder, module.params["release"])
     except StateError as error:
         module.fail_json(msg=str(error))
-    module.exit_json(changed=True, time=time.time())
+    module.exit_json(changed=True, time=clock.now())
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ class ClockWatch:
         """Stop watching, and give the furthest that the wall clock has been set, in seconds; backwards is negative."""
         self.close()
         self._look()
-        return round(self._step, 4)
+        return round(self._step, 4) or 0.0
 
     def close(self) -> None:
         self._ticker.stop()

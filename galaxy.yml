@@ -26,6 +26,7 @@ build_ignore:
   - lab
   - molecule
   - pyproject.toml
+  - rehearsal
   - requirements-dev.txt
   - results
   - site.yml

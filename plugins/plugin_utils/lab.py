@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
@@ -28,6 +28,7 @@ SERVICES: list[type[Desired]] = [import_module(f".{it}.desired", __package__).SE
 SERVER_ROLES: tuple[type[Desired], ...] = (Storage, Kernel, *SERVICES, Network, BenchmarkTools)
 CLIENT_ROLES: tuple[type[Desired], ...] = (Kernel, Network, BenchmarkTools)
 ROLE_NAMES = tuple(kind.role for kind in SERVER_ROLES)
+Applied = Callable[[Host, str, Plan[Any]], Host]
 
 lab_name = forms.matching(
     r"[A-Za-z][A-Za-z0-9_-]{0,11}", "a lab's name: up to 12 letters, digits, _ and -, starting with a letter"
@@ -60,7 +61,11 @@ class Inspection:
 
     @property
     def settings(self) -> list[dict[str, Any]]:
-        return [{"role": role, **asdict(it)} for role, plan in self.plans.items() for it in plan.settings]
+        return [{"role": role, **vars(it)} for role, plan in self.plans.items() for it in plan.settings]
+
+    @property
+    def refusals(self) -> list[str]:
+        return refusals(self.plans)
 
     @property
     def steps(self) -> list[RoleStep]:
@@ -76,7 +81,7 @@ class Inspection:
         return {
             "host": self.host.to_data(),
             "settings": self.settings,
-            "refusals": refusals(self.plans),
+            "refusals": self.refusals,
             "pending": [f"{step.role}: {action}" for step in self.steps for action in step.actions],
             "updates": [f"{role}: {update}" for role, plan in self.plans.items() for update in plan.updates],
         }
@@ -115,8 +120,11 @@ class DesiredHost:
             "sections": sections,
         }
 
-    def plan(self, host: Host, roles: Collection[str] = ROLE_NAMES) -> Inspection:
-        """Plan each role on what the earlier ones provide, and keep the plans of `roles`."""
+    def plan(self, host: Host, roles: Collection[str] = ROLE_NAMES, applied: Applied | None = None) -> Inspection:
+        """Plan each role on what the earlier ones provide, and keep the plans of `roles`.
+
+        A rehearsal passes `applied`, which gives the host as a role's plan would leave it.
+        """
         plans: dict[str, Plan[Any]] = {}
         for role in self.roles:
             try:
@@ -126,6 +134,7 @@ class DesiredHost:
             plans[role.role] = plan
             pools, services = {**host.pools, **plan.pools}, {**host.services, **plan.services}
             host = replace(host, pools=pools, services=services, tools={**host.tools, **plan.tools})
+            host = applied(host, role.role, plan) if applied else host
         return Inspection(host, {role: plan for role, plan in plans.items() if role in roles})
 
     def undo(self, host: Host, roles: Collection[str]) -> Inspection:

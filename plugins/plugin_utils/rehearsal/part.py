@@ -1,0 +1,133 @@
+"""One host's part in a rehearsal: what provisioning would do to it and, on a server, what a run would measure."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..benchmark import catalogue
+from ..benchmark.expansion import Selection
+from ..contract.point import Point, digest
+from ..contract.suite import Command, SampleContext
+from ..core.errors import LabError
+from ..core.host import Host
+from ..lab import check_supported
+from ..run.fitting import Fitter
+from .standin import StandIn
+
+Commands = dict[str, list[list[str]]]
+# Boot arguments after which the host is not the one in its portrait.
+RESHAPING = ("nosmt", "numa", "maxcpus", "nr_cpus", "mem", "isolcpus")
+
+
+@dataclass(frozen=True)
+class RehearsedSample:
+    """The commands of one sample by the host that runs them, and what its parameters come to."""
+
+    commands: Commands
+    warmup: Commands
+    resolved: dict[str, Any]
+
+
+@dataclass
+class Part:
+    """`host` is as it would be once provisioned. A server that nothing refuses has a `selection` and its `samples`."""
+
+    name: str
+    server: bool
+    call_seconds: float | None = None
+    host: Host | None = None
+    refusals: list[str] = field(default_factory=list)
+    packages: list[str] = field(default_factory=list)
+    actions: list[str] = field(default_factory=list)
+    settings: list[dict[str, Any]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    selection: Selection | None = None
+    samples: dict[str, RehearsedSample] = field(default_factory=dict)  # by the point's key
+    varied: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # by a variant's digest: its own settings
+    secrets: list[str] = field(default_factory=list)
+
+
+def provision(stand_in: StandIn) -> Part:
+    part = Part(stand_in.name, stand_in.declared.lab.server, stand_in.portrait.call_seconds)
+    try:
+        plan = stand_in.first_plan
+        part.host = plan.host
+        check_supported(part.host)
+    except LabError as error:
+        return replace(part, refusals=list(error.problems))
+    return replace(
+        part,
+        refusals=plan.refusals,
+        packages=sorted({package for it in plan.plans.values() for package in it.packages}),
+        actions=[f"{step.role}: {action}" for step in plan.steps for action in step.actions],
+        settings=plan.settings,
+        notes=_notes(stand_in),
+    )
+
+
+def measure(part: Part, stand_in: StandIn, declared: Callable[[], Selection], lab: Mapping[str, Part]) -> Part:
+    """Fit the server's plan as a run does, and make each point's commands."""
+    if part.refusals or not part.server:
+        return part
+    fitter = Fitter(stand_in.inspect, lambda point, server: _context(point, server, lab))
+    try:
+        selection = fitter.fit(declared())
+        samples = {point.key: _sample(fitter.context(point)) for point in selection.points}
+    except LabError as error:
+        return replace(part, refusals=list(error.problems))
+    variants = {digest(point.variant): point.variant for point in selection.points if point.variant}
+    varied = {key: _differing(stand_in.inspect(it).settings, part.settings) for key, it in variants.items()}
+    return replace(part, selection=selection, samples=samples, varied=varied)
+
+
+def _differing(settings: list[dict[str, Any]], declared: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    wanted = {(it["role"], it["name"]): it["wanted"] for it in declared}
+    return [it for it in settings if wanted.get((it["role"], it["name"])) != it["wanted"]]
+
+
+def _context(point: Point, server: Host, lab: Mapping[str, Part]) -> SampleContext:
+    loaders = []
+    for name in server.clients if point.remote else ():
+        client = lab.get(name)
+        if client is None or client.host is None or client.refusals:
+            cause = "would be refused" if client else "is not in the rehearsal"
+            way_out = "Mend that" if client else "Name it in --limit"
+            raise LabError(f"Its load generator {name} {cause}. {way_out}, or choose others with lab_load_clients.")
+        loaders.append(client.host)
+    return SampleContext(point, server, tuple(loaders) or (server,))
+
+
+def _sample(context: SampleContext) -> RehearsedSample:
+    suite = catalogue.suite(context.point.suite)
+    workload = suite.workload(replace(context, prepared=suite.expected_preparation(context)))
+    return RehearsedSample(
+        {host: [_argv(it) for it in load.commands] for host, load in workload.loads.items()},
+        {host: [_argv(it) for it in load.warmup] for host, load in workload.loads.items() if load.warmup},
+        {**context.options, **workload.resolved},
+    )
+
+
+def _argv(command: Command) -> list[str]:
+    return [*(["taskset", "--cpu-list", ",".join(map(str, command.cpus))] if command.cpus else []), *command.argv]
+
+
+def _notes(stand_in: StandIn) -> list[str]:
+    host, notes = stand_in.first_plan.host, list(stand_in.portrait.caveats)
+    name = stand_in.address_names.get(host.name, host.address)
+    if name != host.address and name not in stand_in.portrait.seen["addresses"]:
+        notes.append(f"In the commands, {host.address} stands for the address of {name}.")
+    if remark := stand_in.supply.remark(host):
+        notes.append(remark)
+    kernel = stand_in.first_plan.plans["kernel"]
+    waiting = [it.name.partition(".")[2] for it in kernel.settings if _awaits_boot(it.name, it.status)]
+    if waiting and not kernel.apply["reboot"]:
+        notes.append(f"No run starts until it is rebooted for {', '.join(waiting)}. kernel_reboot: true allows that.")
+    if reshaping := [key for key in waiting if key in RESHAPING]:
+        notes.append(f"The portrait does not show what {', '.join(reshaping)} will do to the CPUs or the memory.")
+    return notes
+
+
+def _awaits_boot(setting: str, status: str) -> bool:
+    return setting.startswith("boot_arg.") and status in ("drifted", "pending_reboot")

@@ -1,0 +1,2 @@
+---
+rehearse_output: rehearsal

@@ -19,6 +19,7 @@ from .analysis import Analysis
 from .tables import Cell, Row, Table, held_text
 
 ACCIDENTS = "More than the hardware differed"
+_OBSTACLES = {"method": "another method", "harness": "held by the harness"}
 _ACCIDENTS_NAMED = 12  # of each contest; its table has them all
 
 
@@ -92,6 +93,8 @@ def _score(comparisons: list[Comparison]) -> Cell:
     tally = Counter(item.verdict for item in comparisons)
     ratios = sorted(item.ratio for item in comparisons if item.interval and item.ratio and not item.obstacle)
     extent = " … ".join(dict.fromkeys(map(words.change, ratios[:1] + ratios[-1:])))
+    obstacles = dict.fromkeys(_OBSTACLES[item.obstacle] for item in comparisons if item.obstacle)
+    extent = "; ".join(filter(None, [extent, *obstacles]))
     counts = [(f"{tally[name]} {name}" if len(comparisons) > 1 else name, name) for name in VERDICTS if tally[name]]
     text = ", ".join(text for text, _tone in counts) + (f" ({extent})" if extent else "")
     return Cell(text, badges=(*counts, (extent, "extent")))

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 
 from ..benchmark import catalogue
 from ..core.display import counted
-from ..results.harness import REMEDIES
 from ..results.model import StoredRun, mapping, mappings, sequence
 from ..stats.pairing import System
 from ..stats.points import MeasuredPoint
@@ -37,7 +36,7 @@ def point_caveats(systems: list[System]) -> Iterator[str]:
             for trouble, points in groups.items():
                 cases = list(dict.fromkeys(f"{it.workload.suite} {it.workload.case}" for it in points))
                 where = f"{system.label}, {counted(len(points), 'point')} of {words.listing(cases)}"
-                yield f"{where}: {trouble}"
+                yield f"{where}: {trouble}{_advice(points) if describe is _held else ''}"
     if len({"method" in it.work for system in systems for it in system.points.values() if it.cores}) > 1:
         yield (
             "Some samples come from a release that divided by all the cores given, and others by those that could do "
@@ -46,15 +45,19 @@ def point_caveats(systems: list[System]) -> Iterator[str]:
 
 
 def _held(point: MeasuredPoint) -> str | None:
-    return (
-        point.held
-        and f"held by the {point.held.resource}, so the server may do better. {REMEDIES[point.held.resource]}"
-    )
+    return point.held and f"held by the {point.held.resource}, so the server may do better."
+
+
+def _advice(points: list[MeasuredPoint]) -> str:
+    first, *others = dict.fromkeys(point.held.advice for point in points if point.held)
+    return f" For example: {first}" if others else f" {first}"
 
 
 def _unfinished(point: MeasuredPoint) -> str | None:
     if point.peak is None or point.peak.reached or point.held:
         return None
+    if point.peak.overloaded:
+        return "the search found no load that was low enough, so no verdict rests on the result."
     return "the search ended before it found the peak, so the server may do better."
 
 

@@ -17,6 +17,7 @@ from .analysis import Analysis, Case, SystemPoint
 from .best import is_throughput
 from .figures import MAX_LINES, Axis, Chart, ChartMark, Line
 from .peaks import pilot_charts, search_groups
+from .tables import held_text
 
 _MAX_BARS = 16
 _NODES = ("cpu_node", "memory_node")
@@ -168,7 +169,8 @@ def _bars(case: Case, entries: list[SystemPoint]) -> Iterator[Chart]:
         lines = [Line(system.label, []) for system in systems]
         for row, (system, point) in enumerate(shown):
             lines[systems.index(system)].marks.append(ChartMark(row, *point.estimates[point.primary][:2]))
-        rows = Axis("", ticks={float(row): _name(case, entry) for row, entry in enumerate(shown)})
+        names = [", ".join(filter(None, (_name(case, entry), held_text(entry.point)))) for entry in shown]
+        rows = Axis("", ticks={float(row): name for row, name in enumerate(names)})
         yield Chart("bars", entries[0].point.primary, "with 95% intervals", rows, _value_axis(entries[0].point), lines)
 
 
@@ -245,4 +247,7 @@ def _heat_maps(case: Case, entries: list[SystemPoint]) -> Iterator[Chart]:
             for row in rows
         ]
         x = Axis("memory node", ticks={float(place): column for place, column in enumerate(columns)})
-        yield Chart("heat", "CPU node against memory node", subtitle, x, _value_axis(entries[0].point), lines, top)
+        note = "; blank pairs have no result" if len(grid) < len(rows) * len(columns) else ""
+        yield Chart(
+            "heat", "CPU node against memory node", subtitle + note, x, _value_axis(entries[0].point), lines, top
+        )

@@ -64,13 +64,15 @@ def _tool_versions(system: System) -> dict[str, str]:
 
 
 def facts(record: Record, kind: str) -> dict[str, str]:
-    """One part of a host record (settings, software, limits or hardware) as dotted names and their values in words."""
+    """One part of a host record (settings, software, limits, hardware or its overview) as dotted names and their values in words."""
     if kind == "settings":
         settings = mappings(record.get("settings"))
         return {
             f"{setting.get('role')}: {setting.get('name')}": words.plain(setting.get("observed"))
             for setting in settings
         }
+    if kind == "overview":  # alike devices are counted, not listed
+        return flatten(entry_of(record).hardware) if record.get("hardware") else {}
     if kind == "limits":  # a quota that is null is not unknown: there is none
         return {name: "none" if it is None else words.plain(it) for name, it in mapping(record.get(kind)).items()}
     return flatten(record.get(kind) or {})

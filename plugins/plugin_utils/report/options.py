@@ -62,7 +62,7 @@ def read_options(role: str, variables: Fields) -> Options:
     prices = variables.child(f"{role}_prices")
     return Options(
         role=role,
-        margin=variables.need(f"{role}_margin", _margin),
+        margin=variables.need(f"{role}_margin", forms.share),
         gate=variables.need(f"{role}_gate", forms.boolean),
         max_charts=variables.need(f"{role}_max_charts", forms.integer()),
         baseline_host=variables.get(f"{role}_baseline_host", forms.text),
@@ -90,15 +90,6 @@ def quantity(value: Any) -> Quantity:
 def _split(value: Any) -> tuple[float | None, str]:
     match = _NUMBER.fullmatch(str(value).strip())
     return (float(match[1].replace(",", "")), match[2]) if match else (None, "")
-
-
-def _margin(value: Any) -> float:
-    amount, suffix = _split(value)
-    if amount is not None and not suffix and 0.5 <= amount < 1:
-        raise ValueError(f"{value} could mean {amount:g}% or {amount:.0%}. Write it with a percent sign.")
-    if amount is None or suffix not in ("", "%") or amount >= 100:
-        raise ValueError(f"{forms.shown(value)} is not a margin. Write a share below 100%, such as 5%.")
-    return amount / 100 if suffix or amount >= 1 else amount
 
 
 def _latency(value: Any) -> Quantity:

@@ -95,7 +95,7 @@ def _content(analysis: Analysis) -> dict[str, Any]:
         "more_doubtful": more_doubtful,
         "skipped": evidence.skipped_table(analysis),
         "findings": evidence.findings_table(hosts),
-        "facts": {kind: evidence.facts_tables(hosts, kind) for kind in ("hardware", "limits", "software")},
+        "facts": {kind: evidence.facts_tables(hosts, kind) for kind in ("overview", "hardware", "limits", "software")},
         "settings": [(label, evidence.settings_table(record)) for label, record in hosts],
         "commands": commands,
         "abridged": abridged,

@@ -43,8 +43,8 @@ def _outcome(search: PeakSearch) -> Row:
     peak = search.peak
     if peak is None:
         return ["", Cell("no repeat has run at its result", "warn")]
-    ending = Cell(_ENDINGS.get(peak.ended, peak.ended), "" if peak.reached else "warn", peak.reason)
-    return [Cell(words.load(peak), "strong"), ending]
+    ending = "the lowest load was too high" if peak.overloaded else _ENDINGS.get(peak.ended, peak.ended)
+    return [Cell(words.load(peak), "strong"), Cell(ending, "" if peak.reached else "warn", peak.reason)]
 
 
 def pilots_table(searches: list[PeakSearch]) -> Table:

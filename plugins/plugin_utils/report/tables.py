@@ -204,7 +204,7 @@ def _best_row(analysis: Analysis, best: Best) -> Row:
     return [
         name,
         host,
-        f"{at} {case.marks(point)}".strip(),
+        f"{at} {case.marks(point)}".strip().removeprefix("at "),
         Cell(words.centre(point.result, point.unit), "strong", held_text(point)),
         interval,
         Cell("not measured", "warn") if best.reason else p99,

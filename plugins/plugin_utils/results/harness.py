@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from .model import HarnessLimit, Record, StoredPeak, mapping, mappings, sequence
 
-_CHECKS = {"generator_cpu": "client", "tool_cpu": "tool"}
-REMEDIES = {
+_CHECKS = {"generator_cpu": "client", "client_ports": "client", "tool_cpu": "tool"}
+_REMEDIES = {
     "link": "Add a faster link or another one, or send fewer bytes with each request.",
     "client": "Add a host to lab_clients, or give the load generator more CPUs.",
     "tool": "Give the tool more jobs or threads.",
@@ -14,14 +14,14 @@ REMEDIES = {
 
 def harness_limit(record: Record, peak: StoredPeak | None) -> HarnessLimit | None:
     """A full link counts only under remote load: a drive's PCIe link is part of the server."""
-    if peak and peak.ended in REMEDIES:
-        return HarnessLimit(peak.ended, peak.reason or REMEDIES[peak.ended])
+    if peak and peak.ended in _REMEDIES:
+        return HarnessLimit(peak.ended, peak.reason or _REMEDIES[peak.ended])
     limit = mapping(record.get("limit"))
     if limit.get("resource") == "link" and _remote(record):
         return _from_limit("link", limit)
     for check in mappings(record.get("checks")):
         if check.get("status") in ("suspect", "invalid") and (resource := _CHECKS.get(str(check.get("name")))):
-            return HarnessLimit(resource, str(check.get("advice") or REMEDIES[resource]))
+            return HarnessLimit(resource, str(check.get("advice") or _REMEDIES[resource]))
     if limit.get("resource") == "client" and _remote(record):
         return _from_limit("client", limit)
     return None
@@ -35,4 +35,4 @@ def _remote(record: Record) -> bool:
 
 def _from_limit(resource: str, limit: Record) -> HarnessLimit:
     seen = limit.get("evidence")
-    return HarnessLimit(resource, REMEDIES[resource] + (f" Seen: {seen}." if isinstance(seen, str) and seen else ""))
+    return HarnessLimit(resource, _REMEDIES[resource] + (f" Seen: {seen}." if isinstance(seen, str) and seen else ""))

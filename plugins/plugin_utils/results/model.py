@@ -14,6 +14,7 @@ USABLE = ("valid", "suspect")
 P99 = "latency_p99"
 PEAK = "peak"  # as the value of a load parameter
 PEAK_LIMIT = "p99_limit"  # the parameter that bounds its search
+SERVER_ENDINGS = ("plateau", "p99_limit")
 
 Record = dict[str, Any]
 
@@ -34,17 +35,18 @@ class StoredCommand(NamedTuple):
 
 
 class StoredPeak(NamedTuple):
-    """The load that a search chose, and why the search ended there."""
+    """The load that a search chose, and why the search ended there. It is `reached` if the server ended it."""
 
     parameter: str
     value: float
     ended: str
     reason: str
+    reached: bool
 
     @property
-    def reached(self) -> bool:
-        """Whether the search found what it was after."""
-        return self.ended in ("plateau", PEAK_LIMIT)
+    def overloaded(self) -> bool:
+        """Whether even the lowest load was too high, so that the repeats ran beyond what was asked for."""
+        return self.ended in SERVER_ENDINGS and not self.reached
 
 
 class HarnessLimit(NamedTuple):

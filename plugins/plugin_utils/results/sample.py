@@ -11,6 +11,7 @@ from typing import Any
 from .harness import harness_limit
 from .model import (
     FORMAT,
+    SERVER_ENDINGS,
     STATUSES,
     USABLE,
     USUAL_LOAD_PARAMS,
@@ -169,7 +170,9 @@ def _load(name: str, field: Any) -> tuple[str, float]:
 def _peak(field: Any) -> StoredPeak | None:
     if field is None:
         return None
-    return StoredPeak(*_load("peak", field), str(field.get("ended") or ""), intern(str(field.get("reason") or "")))
+    load = _load("peak", field)
+    ended, reason = (intern(str(field.get(name) or "")) for name in ("ended", "reason"))
+    return StoredPeak(*load, ended, reason, ended in SERVER_ENDINGS and field.get("reached") is not False)
 
 
 def _metric(name: str, metric: Any) -> StoredMetric:

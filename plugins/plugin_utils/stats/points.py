@@ -139,6 +139,8 @@ class MeasuredPoint:
         """Why no verdict may rest on this point, however its numbers look."""
         if self.rejected > MAX_REJECTED * len(self.samples):
             return f"{self.rejected} of {len(self.samples)} samples were rejected, more than {MAX_REJECTED:.0%}"
+        if self.peak and self.peak.overloaded:
+            return "its search found no load that was low enough"
         return self.inconsistency
 
     @cached_property

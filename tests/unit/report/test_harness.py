@@ -28,6 +28,7 @@ def searched(ended):
         ({"clients": ["load1"], "limit": {"resource": "link"}}, "link"),
         ({**REMOTE, "limit": {"resource": "client"}}, "client"),
         (checked("generator_cpu"), "client"),
+        (checked("client_ports"), "client"),
         (checked("tool_cpu"), "tool"),
         *((searched(ended), ended) for ended in ("client", "link", "tool")),
     ],

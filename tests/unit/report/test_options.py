@@ -41,9 +41,9 @@ def test_text_from_the_command_line():
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"margin": "-5%"}, "report_margin: .* is not a margin"),
+        ({"margin": "-5%"}, "report_margin: .* is out of range"),
         ({"margin": 0.5}, "could mean 0.5% or 50%"),
-        ({"margin": "100%"}, "is not a margin"),
+        ({"margin": "100%"}, "Write a share below 100%"),
         ({"p99_limit": 2}, "report_p99_limit: 2 has no unit"),
         ({"p99_limit": "2 GB/s"}, "is not a time"),
         ({"prices": {"a": "$900"}}, "report_prices.a: .* without the currency"),

@@ -79,6 +79,15 @@ def test_a_search_that_ran_out_of_pilots_is_a_caveat():
     ]
 
 
+def test_a_server_that_met_the_p99_limit_at_no_load_wins_nothing():
+    slow = peak_search("slow", 1e9, 8, "p99_limit", params=LIMIT)[1]
+    slow[0]["peak"]["reached"] = False  # the repeats share it
+    analysis = reported(peak_search("a", 1e9, 1, "p99_limit", params=LIMIT)[1] + slow, thresholds=[{"min": 1}])
+    (item,) = analysis.contests[0].comparisons
+    assert (item.verdict, item.reason) == ("inconclusive", "candidate: its search found no load that was low enough")
+    assert [failure.subject[:4] for failure in analysis.gate.failures] == ["slow"]
+
+
 def test_a_run_that_was_killed_during_its_search_shows_the_pilots_so_far(tmp_path):
     write_run(tmp_path, [], {"state": "running"}, pilots=peak_search("sut1", 4e5, 4)[0])
     with (tmp_path / "pilots.jsonl").open("a") as stream:

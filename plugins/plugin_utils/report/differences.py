@@ -64,7 +64,7 @@ def _tool_versions(system: System) -> dict[str, str]:
 
 
 def facts(record: Record, kind: str) -> dict[str, str]:
-    """One part of a host record (settings, software, limits, hardware or its overview) as dotted names and their values in words."""
+    """One part of a host record (settings, software, limits, hardware, overview) as dotted names and words."""
     if kind == "settings":
         settings = mappings(record.get("settings"))
         return {
@@ -83,6 +83,8 @@ def flatten(value: Any, name: str = "") -> dict[str, str]:
         parts = [(f"{name}.{key}" if name else str(key), item) for key, item in value.items()]
     elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
         parts = [(f"{name}[{index}]", item) for index, item in enumerate(value)]
+    elif isinstance(value, list) and any(isinstance(item, str) and ", " in item for item in value):
+        return {name: "\n".join(map(words.plain, value))}
     else:
         return {name: words.plain(value)}
     return {path: text for key, item in parts for path, text in flatten(item, key).items()}

@@ -220,7 +220,7 @@ def facts_tables(hosts: list[tuple[str, Record]], kind: str) -> list[Table]:
 def _fact(text: str, name: str = "") -> Cell:
     if name.endswith(("bytes", "size", "memory_limit")) and text.isdecimal() and 7 <= len(text) <= 20:
         return Cell(f"{size_text(int(text))} ({text})")
-    return Cell(text, "quiet" if text.startswith("unknown") else "")
+    return Cell(text, "quiet" if text.startswith("unknown") else "list" if "\n" in text else "")
 
 
 def findings_table(hosts: list[tuple[str, Record]]) -> Table:

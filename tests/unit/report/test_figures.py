@@ -1,11 +1,14 @@
-"""Figures that would mislead: those that some repeats lack, and those per core."""
+"""Figures that would mislead: those that some repeats lack, those per core, and those of very large hosts."""
 
 import json
 
 import pytest
 
+from plugins.plugin_utils.portrait.reading import portrait
+from plugins.plugin_utils.record.host_file import host_file
 from plugins.plugin_utils.report.charts import choose_charts
 from plugins.plugin_utils.report.tables import best_table
+from tests.fixtures.portrait.planning import planned
 from tests.fixtures.report.pages import Page, report
 from tests.fixtures.report.points import compared, reported
 from tests.fixtures.report.synthetic import metric, repeats, write_run
@@ -62,3 +65,34 @@ def test_cores_as_an_older_release_counted_them_are_not_held_against_todays_unsa
     today = repeats(100, cores=1, work={"method": 1})
     assert "per core" in compared(repeats(100, cores=64), today).caveats[-1]
     assert "per core" not in compared(today, today).caveats[-1]
+
+
+def large_host(name, **limits):
+    described = portrait({"cores": 256, "nodes": 2, "memory": "6T", "drives": {"count": 24, "size": "15T"}})
+    inspection = planned(described, {}, record=True)
+    record = host_file(inspection.host, inspection.settings, "server")
+    return {**record, "host": name, "limits": {**record["limits"], **limits}}
+
+
+def test_a_cpu_quota_is_said_before_any_verdict(tmp_path):
+    samples = repeats(1000, host="a") + repeats(500, host="b")
+    publication = report(write_run(tmp_path, samples, hosts=[large_host("a"), large_host("b", cpu_quota=0.5)]))
+    text = Page(publication.files["report.html"].decode()).text
+    assert text.index("limits.cpu_quota is none on a, but 0.5 on b") < text.index("b is worse than a")
+    assert "What differed: accidental (limits.cpu_quota)" in text
+
+
+def test_24_drives_are_summed_up_and_the_busiest_and_the_idlest_named(tmp_path):
+    shares = {f"nvme{drive}n1": 0.04 for drive in range(24)} | {"nvme7n1": 0.11, "nvme9n1": 0.01}
+    samples = repeats(1000, details={"member_share": shares}, limit={"resource": "drive"})
+    text = Page(report(write_run(tmp_path, samples, hosts=[large_host("sut1")])).files["report.html"].decode()).text
+    assert "24 drives\nmost: nvme7n1 11.0%\nleast: nvme9n1 1.0%" in text
+    assert "12 x transport nvme" in text.partition("Hardware in brief")[2]
+
+
+def test_a_heat_map_leaves_the_pairs_that_were_not_measured_blank(tmp_path):
+    pairs = [(0, 0), (0, 1), (1, 1), (2, 2)]
+    samples = [it for cpu, memory in pairs for it in repeats(1000, params={"cpu_node": cpu, "memory_node": memory})]
+    (heat,) = choose_charts(report(write_run(tmp_path, samples)).analysis)[0]["fio randread_4k"]
+    assert [[mark.x for mark in line.marks] for line in heat.lines] == [[0, 1], [1], [2]]
+    assert heat.subtitle == "sut1; blank pairs have no result"

@@ -64,6 +64,15 @@ def test_namespaces_share_one_controller(without):
     assert sum(word.startswith("nvme,serial=LABTWONS") for word in command) == 1
 
 
+def test_the_wide_guest_gives_each_cpu_one_node_and_keeps_its_drives_sparse():
+    shape = hardware.SHAPES["wide"]
+    command = hardware.qemu_command(Path("/lab"), "tcg", hardware.arrange(drives=shape.drives), shape)
+
+    nodes = [word.split(",")[2] for word in command if word.startswith("node,")]
+    assert nodes == [f"cpus={cpu}-{cpu + 1}" for cpu in range(0, 16, 2)]
+    assert sum("detect-zeroes=unmap" in word for word in command) == 24
+
+
 def test_a_drive_hash_follows_content_and_not_allocation(tmp_path):
     def image(name, offset=0, data=b""):
         with (tmp_path / name).open("wb") as file:

@@ -38,7 +38,7 @@ class ActionModule(LockAction):
         if lock and locked:
             entry = self.entry(record)
             found = sorting.differences(locked, entry, accepted)
-            causes = self.release_causes(lock.revision, found, locked, entry)
+            causes = self.release_causes(lock.revision, found, locked, inspection.settings)
             found = [it._replace(reason=causes[it.name]) if it.name in causes else it for it in found]
             self.show_differences(found, locked, entry, accepted)
             problems += text.failures(found, causes, collection_version())
@@ -47,15 +47,15 @@ class ActionModule(LockAction):
         return {"statuses": statuses, "differences": [it._asdict() for it in found]}
 
     def release_causes(
-        self, revision: int, found: list[sorting.Difference], locked: LockEntry, entry: LockEntry
+        self, revision: int, found: list[sorting.Difference], locked: LockEntry, settings: list[dict[str, Any]]
     ) -> dict[str, str]:
         accidental = [it for it in found if it.kind == "accidental"]
-        if not accidental or revision >= revisions.current_revision():
+        if revision >= revisions.current_revision():
             return {}
-        former = self.former_plan(revision) if self.is_server() else None
-        return revisions.causes(
-            accidental, locked, entry, revisions.corrections_since(revision), former or entry.benchmark
-        )
+        causes = revisions.setting_causes(accidental, locked, settings, revisions.corrections_since(revision))
+        if any(it.name.startswith(revisions.PLAN) for it in accidental) and (former := self.former_plan(revision)):
+            causes |= revisions.plan_causes(accidental, locked, former)
+        return causes
 
     def former_plan(self, revision: int) -> dict[str, Any] | None:
         """What this inventory planned with the shipped experiments of that revision; None if it could not have."""

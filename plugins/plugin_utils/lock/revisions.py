@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from .entry import LockEntry
 from .sorting import Difference
 
 FIRST = 1
+PLAN = "benchmark."
 OTHER_EXPERIMENT = "this release changed the shipped experiment"
 
 
@@ -43,31 +44,49 @@ def with_experiments_of(revision: int, variables: Mapping[str, Any]) -> dict[str
     return {**replaced(variables, "benchmark_experiment"), "benchmark_plan": plan}
 
 
-def causes(
-    found: list[Difference],
-    locked: LockEntry,
-    here: LockEntry,
-    corrections: list[dict[str, Any]],
-    former_plan: Mapping[str, Any],
-) -> dict[str, str]:
-    """By name, what the release changed. `former_plan` is the plan that this inventory gave with the lock's release.
+def plan_causes(found: Iterable[Difference], locked: LockEntry, former_plan: Mapping[str, Any]) -> dict[str, str]:
+    """The points that differ although this inventory, with the lock's release, gave them as they are locked."""
+    points = (it.name.removeprefix(PLAN) for it in found if it.name.startswith(PLAN))
+    return {PLAN + it: OTHER_EXPERIMENT for it in points if former_plan.get(it) == locked.benchmark.get(it)}
 
-    A point that the inventory never gave, and a setting that was declared or has drifted, are not the release's doing.
-    """
-    named = {}
-    for it in found:
-        point = it.name.removeprefix("benchmark.")
-        if point in locked.benchmark or point in here.benchmark:
-            if former_plan.get(point) == locked.benchmark.get(point):
-                named[it.name] = OTHER_EXPERIMENT
-        elif correction := next((each for each in corrections if _explains(each, it.name, locked, here)), None):
-            named[it.name] = f"this release {correction['what']}"
+
+def setting_causes(
+    found: Iterable[Difference],
+    locked: LockEntry,
+    settings: Sequence[Mapping[str, Any]],
+    corrections: Iterable[Mapping[str, Any]],
+) -> dict[str, str]:
+    """By name, what the release changed. The host may be provisioned again since, or be as that release left it."""
+    here = {f"{it['role']}.{it['name']}": it for it in settings}
+    differing = [*(it.name for it in found), *(name for name, it in here.items() if it["status"] == "drifted")]
+    named: dict[str, str] = {}
+    for correction in corrections:
+        changed = [it for it in _among(differing, correction.get("names")) if _rederived(it, locked, here, correction)]
+        if changed or _holds(correction.get("when"), locked):
+            along = _among(differing, correction.get("follows"))
+            named = {**dict.fromkeys([*changed, *along], f"this release {correction['what']}"), **named}
     return named
 
 
-def _explains(correction: Mapping[str, Any], name: str, locked: LockEntry, here: LockEntry) -> bool:
-    def by_rule(entry: LockEntry, key: str) -> bool:
-        return name not in entry.settings or cell(entry.settings[name]) in map(cell, correction.get(key, ()))
+def _among(names: Iterable[str], patterns: Sequence[str] | None) -> list[str]:
+    return [name for name in names if any(matches(pattern, name) for pattern in patterns or ())]
 
-    named = any(matches(pattern, name) for pattern in correction["names"])
-    return named and by_rule(locked, "was") and by_rule(here, "now")
+
+def _rederived(
+    name: str, locked: LockEntry, here: Mapping[str, Mapping[str, Any]], correction: Mapping[str, Any]
+) -> bool:
+    """A value that the user declared on either side, or that was changed by hand, is not the release's doing."""
+    if name not in here or here[name]["origin"] != "derived":
+        return False
+    if name in locked.settings and locked.settings[name] not in correction.get("was", ()):
+        return False
+    as_locked = {**locked.settings, **locked.derived}.get(name) in (None, here[name]["observed"])
+    return as_locked or here[name]["status"] != "drifted"
+
+
+def _holds(conditions: Mapping[str, str] | None, locked: LockEntry) -> bool:
+    values = {**locked.settings, **{f"hardware.{name}": it for name, it in locked.hardware.items()}}
+    return conditions is not None and all(
+        any(matches(wanted, cell(values[name])) for name in _among(values, [pattern]))
+        for pattern, wanted in conditions.items()
+    )

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from ..core import roledata
 from ..core.display import cell
 from ..record.hardware import UNKNOWN
 from ..record.host_file import BINDING_LIMITS
-from .accepted import Accepted, reason_for
+from .accepted import Accepted, matches, reason_for
 from .entry import ABSENT, NOT_OFFERED, LockEntry
 
 KINDS = ("accidental", "accepted", "derived", "hardware")  # in the order in which they are shown
@@ -30,7 +31,7 @@ def differences(baseline: LockEntry, candidate: LockEntry, accepted: Accepted) -
     hardware = list(
         _differing("hardware", _named("hardware", baseline.hardware), _named("hardware", candidate.hardware))
     )
-    declared, limits = list(_settings(baseline, candidate)), list(_limits(baseline, candidate))
+    declared, limits = list(_settings(baseline, candidate, bool(hardware))), list(_limits(baseline, candidate))
     explained = (
         bool(hardware or declared) or any(it.name == "limits.cpu_quota" for it in limits) or not baseline.hardware
     )
@@ -101,7 +102,7 @@ def _limits(baseline: LockEntry, candidate: LockEntry) -> Iterator[Difference]:
             yield it._replace(kind="derived", reason="it only bounds how many connections or jobs can be asked for")
 
 
-def _settings(baseline: LockEntry, candidate: LockEntry) -> Iterator[Difference]:
+def _settings(baseline: LockEntry, candidate: LockEntry, other_hardware: bool) -> Iterator[Difference]:
     """What is declared or found. A side that derives what the other declares is compared here too."""
     sides = baseline, candidate
     for name in dict.fromkeys(name for side in sides for name in (*side.settings, *side.unsupported)):
@@ -116,9 +117,18 @@ def _settings(baseline: LockEntry, candidate: LockEntry) -> Iterator[Difference]
             continue
         elif any(lacking):
             yield Difference("derived", name, in_force[0], in_force[1], "one side's hardware or kernel lacks it")
+        elif other_hardware and _outgrown(name, baseline, candidate):
+            yield Difference("derived", name, in_force[0], in_force[1])
         else:
             reason = f"one side cannot have {wanted[0]}" if any(unmet) else ""
             yield Difference("accidental", name, in_force[0], in_force[1], reason)
+
+
+def _outgrown(name: str, *sides: LockEntry) -> bool:
+    """Whether one side derives what the other leaves at its floor."""
+    floors = roledata.load("lock", "data/floors.yml")["lock_floors"]
+    at_floor = any(matches(it, name) and side.settings.get(name) == floors[it] for it in floors for side in sides)
+    return at_floor and any(name in side.derived for side in sides)
 
 
 def _derived(baseline: LockEntry, candidate: LockEntry, explained: bool) -> Iterator[Difference]:

@@ -26,7 +26,7 @@ def failures(found: list[Difference], causes: Mapping[str, str], release: str) -
     if causes:
         problems.append(
             f"The cause is the release, not the lab: the lock is from an earlier one than this benchlab.poc {release}. "
-            "Measure every vendor with one release: write the lock again with this one, or install the earlier one. "
+            "Measure every vendor with one release: run provision and lock with this one, or install the earlier one. "
             "To go on regardless, name these differences in lock_accepted."
         )
     return problems

@@ -1,42 +1,62 @@
+from dataclasses import replace
+
 import pytest
 
 from plugins.plugin_utils.lock import revisions
-from plugins.plugin_utils.lock.entry import LockEntry
+from plugins.plugin_utils.lock.entry import LockEntry, entry_of
 from plugins.plugin_utils.lock.sorting import differences
 from plugins.plugin_utils.lock.text import TO_LOCKED, failures
+from tests.fixtures.record.synthetic import setting
 
-CORRECTIONS = [{"names": ["mysql.max_*"], "what": "sizes it from the CPUs", "was": [4096]}]
-NAME = "mysql.max_connections"
-
-
-def entry(**parts):
-    return LockEntry(**parts, hardware={"cpu.cores": 512})
+NAME, CONFIGURATION = "mysql.max_connections", "mysql.configuration"
+RELEASED = {NAME: 4096, CONFIGURATION: "as declared"}
 
 
-def causes(locked, here, former_plan=None):
-    return revisions.causes(differences(locked, here, {}), locked, here, CORRECTIONS, former_plan or here.benchmark)
+def entry(cores=512, **parts):
+    return LockEntry(**parts, hardware={"cpu.cores": cores, "numa.node1.cpus": "256-511"})
+
+
+def mysql(wanted, observed=None, origin="derived", edited=False):
+    status = "drifted" if observed else "applied"
+    file = ("other", "drifted") if observed or edited else ()
+    return [
+        setting("mysql", "max_connections", wanted, observed or wanted, status, origin),
+        setting("mysql", "configuration", "as declared", *file),
+    ]
 
 
 @pytest.mark.parametrize(
-    ("locked", "here", "blamed"),
+    ("locked", "settings", "blamed"),
     [
-        (entry(settings={NAME: 4096}), entry(derived={NAME: 8192}), True),
-        (entry(derived={NAME: 2048}), entry(derived={NAME: 8192}), True),
-        (entry(settings={NAME: 500}), entry(derived={NAME: 8192}), False),
-        (entry(settings={NAME: 4096}), entry(settings={NAME: 500}), False),
-        (entry(derived={"nginx.workers": 1}), entry(derived={"nginx.workers": 8}), False),
+        (RELEASED, mysql(16384), {NAME}),
+        (RELEASED, mysql(16384, 4096), {NAME, CONFIGURATION}),
+        (RELEASED, mysql(16384, 500), set()),
+        (RELEASED, mysql(500, origin="declared"), set()),
+        (RELEASED | {NAME: 500}, mysql(16384), set()),
+        (RELEASED, mysql(4096, origin="declared", edited=True), set()),
+        (RELEASED | {"mysql.series": "8.4"}, mysql(4096, origin="declared", edited=True), {CONFIGURATION}),
     ],
-    ids=["old constant", "old rule", "was declared", "is declared or drifted", "never corrected"],
+    ids=["provisioned again", "as it was left", "set by hand", "declared now", "declared then", "edited", "8.4"],
 )
-def test_the_release_is_blamed_only_for_what_it_corrected(locked, here, blamed):
-    assert causes(locked, here) == ({NAME: "this release sizes it from the CPUs"} if blamed else {})
+def test_the_release_is_blamed_only_for_what_it_corrected(locked, settings, blamed):
+    locked, here = entry(settings=locked), replace(entry_of({"settings": settings}), hardware=entry().hardware)
+    found = [it for it in differences(locked, here, {}) if it.kind == "accidental"]
+    assert set(revisions.setting_causes(found, locked, settings, revisions.corrections_since(1))) == blamed
+
+
+@pytest.mark.parametrize(
+    ("value", "cores", "kind"), [(4096, 64, "derived"), (4096, 512, "accidental"), (9, 64, "accidental")]
+)
+def test_a_larger_host_may_outgrow_a_floor(value, cores, kind):
+    found = differences(entry(cores, settings={NAME: value}), entry(derived={NAME: 16384}), {})
+    assert [it.kind for it in found if it.name == NAME] == [kind]
 
 
 def test_the_release_is_blamed_for_a_plan_only_where_this_inventory_gave_the_locked_one():
     locked = entry(benchmark={"load_generators": 1, "fio a": "repeats=10", "fio b": "repeats=10"})
     here = entry(benchmark={"load_generators": 2, "fio b": "repeats=3", "fio c": "repeats=10"})
     former = {"load_generators": 2, "fio a": "repeats=10", "fio b": "repeats=3"}
-    named = causes(locked, here, former)
+    named = revisions.plan_causes(differences(locked, here, {}), locked, former)
     assert set(named) == {"benchmark.fio a", "benchmark.fio c"}
 
     *own, way_out, cause, release = failures(differences(locked, here, {}), named, "9.9.9")

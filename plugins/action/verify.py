@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
 from ..plugin_utils.actions.record import LockAction
-from ..plugin_utils.benchmark.expansion import expand
+from ..plugin_utils.benchmark.former import former_points
 from ..plugin_utils.core.display import cell
 from ..plugin_utils.core.errors import LabError
-from ..plugin_utils.core.plan import Lab
 from ..plugin_utils.core.readback import faults, summary
-from ..plugin_utils.core.variables import Variables
 from ..plugin_utils.lock import revisions, sorting, text
 from ..plugin_utils.lock.accepted import Accepted, idle, read_accepted
 from ..plugin_utils.lock.entry import LockEntry, plan_of
@@ -59,21 +56,11 @@ class ActionModule(LockAction):
 
     def former_plan(self, revision: int) -> dict[str, Any] | None:
         """What this inventory planned with the shipped experiments of that revision; None if it could not have."""
-        unfit: list[Mapping[str, Any]] = []
-        variables = Variables(revisions.with_experiments_of(revision, self.variables().data))
-
-        def lab_under(variant: Mapping[str, Any]) -> Lab:
-            try:
-                return self.desired(variant).lab
-            except LabError:  # a shipped experiment leaves such a variant out, but a file would be refused whole
-                unfit.append(variant)
-                return self.desired().lab
-
         try:
-            selection = expand(variables, lab_under)
+            points = former_points(revision, self.variables(), lambda variant: self.desired(variant).lab)
         except LabError:
             return None
-        return plan_of([it for it in selection.points if it.variant not in unfit], len(self.clients()))
+        return plan_of(points, len(self.clients()))
 
     def show_differences(
         self, found: list[sorting.Difference], locked: LockEntry, entry: LockEntry, accepted: Accepted

@@ -25,4 +25,3 @@ plan:
       params: {duration: 2s}
     full:
       params: {duration: 120s}
-      repeats: 5

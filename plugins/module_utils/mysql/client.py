@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, cast
@@ -50,6 +51,12 @@ class Client:
             if answer != "held":
                 raise ServiceError(f"{self.instance}: {answer}")
             yield
+
+    def rows_in_parallel(self, statements: Sequence[str], sessions: int) -> list[list[str]]:
+        """Deal statements out to so many sessions, and give the rows of all of them in no particular order."""
+        hands = [";\n".join(statements[first::sessions]) for first in range(min(sessions, len(statements)))]
+        with ThreadPoolExecutor(max(1, len(hands))) as pool:
+            return [row for rows in pool.map(self.rows, hands) for row in rows]
 
     def value(self, query: str) -> str:
         return self.rows(query)[0][0]

@@ -13,13 +13,13 @@ from ..system import state
 from ..system.errors import ServiceError
 from ..system.files import make_folder, remove_if_empty, write_atomically
 from ..system.probe import Probe
-from .layout import SCHEMA_PREFIX, USER
+from .layout import ROOMY, SCHEMA_PREFIX, USER
 from .model import DataDirectory, InstanceJob
 
 MARK = "benchlab.json"
 SYSTEM_DIRECTORIES = ("mysql", "performance_schema", "sys")
 COPIES = "#benchlab"  # MySQL takes no directory that starts so for a schema
-DATASET = re.compile(rf"{SCHEMA_PREFIX}\d+x\d+")
+DATASET = re.compile(rf"{SCHEMA_PREFIX}\d+x\d+({ROOMY})?")
 STAGING = ".initialising"
 
 

@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import time
 from collections import Counter
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypedDict
+from typing import Literal, TypedDict, TypeVar
 
 from ..measure.model import Progress
+from ..measure.processes import turn
+from ..mysql import loading, settling, tidying
 from ..mysql.client import Client
-from ..mysql.dataset import Backlog, Dataset, drop_binary_logs, settle
+from ..mysql.dataset import Dataset
+from ..mysql.settling import Backlog, drop_binary_logs
 from ..services.model import ServiceCounters
 from ..system.probe import Probe
+
+T = TypeVar("T")
+Reset = Literal["none", "copy", "in_place"]
 
 
 class Instances(TypedDict):
@@ -27,23 +34,34 @@ class CounterRequest(Instances):
 
 
 class DataPlace(TypedDict):
+    """`io_capacity` is None where the server has its default."""
+
     name: str
     datadir: str
     buffer_pool: int
+    io_capacity: int | None
 
 
-class DataRequest(TypedDict):
+class SettlingRequest(TypedDict):
     client: str
     instances: list[DataPlace]
+
+
+class DataRequest(SettlingRequest):
+    """`reset` is how the coming sample's writes are undone, and `index_fill` how full index pages are, in percent."""
+
     tables: int
     rows: int
-    writes: bool
-    threads: int
+    roomy: bool
+    index_fill: int
+    reset: Reset
+    sessions: int
     script: str
 
 
 class StartingState(Backlog):
     restored: bool
+    leaf_pages: dict[str, int]
 
 
 class DataReady(TypedDict):
@@ -52,32 +70,75 @@ class DataReady(TypedDict):
 
 def prepare(arguments: DataRequest) -> Progress | DataReady:
     """Load the data, an instalment a call; once it is there, bring every instance to the same starting state."""
-    instances, writes = arguments["instances"], arguments["writes"]
+    instances, copied = arguments["instances"], arguments["reset"] == "copy"
 
     def dataset(instance: DataPlace) -> Dataset:
-        client = Client(arguments["client"], instance["name"])
-        return Dataset(client, Path(instance["datadir"]), arguments["tables"], arguments["rows"])
+        shape = (arguments["tables"], arguments["rows"], arguments["roomy"], arguments["sessions"])
+        return Dataset(Client(arguments["client"], instance["name"]), Path(instance["datadir"]), *shape)
 
     def fill(instance: DataPlace) -> float:
         data = dataset(instance)
         drop_binary_logs(data.client)
-        if not data.record["saved" if writes else "loaded"]:
-            data.make_room(writes)
-        return data.fill(arguments["script"], arguments["threads"])
+        if not data.record["saved" if copied else "loaded"]:
+            data.make_room(copied)
+        return loading.load(data, arguments["script"], arguments["index_fill"])
 
-    def start_over(instance: DataPlace) -> StartingState:
-        data = dataset(instance)
-        restored = data.reset(writes)
-        data.warm(instance["buffer_pool"], anew=restored)
-        return {"restored": restored, **settle(data.client)}
-
-    with ThreadPoolExecutor(len(instances)) as pool:
+    with turn():  # a killed run's instalment may still be going on
+        if any(_each(lambda it: _tidy(dataset(it), it), instances)):
+            return {"progress": "removing the rows that the last sample added to MySQL"}
         was_loaded = all(dataset(instance).record["loaded"] for instance in instances)
-        shares = list(pool.map(fill, instances))
+        shares = _each(fill, instances)
         if not was_loaded:
             rows = arguments["tables"] * arguments["rows"] * len(instances)
             return {"progress": f"loading {rows:,} rows into MySQL: {int(100 * sum(shares) / len(shares))}%"}
-        return {"start": dict(zip((it["name"] for it in instances), pool.map(start_over, instances)))}
+        if waiting := _waiting(arguments):
+            return waiting
+        states = _each(lambda it: _start_over(dataset(it), it, arguments["reset"]), instances)
+        return {"start": dict(zip((it["name"] for it in instances), states))}
+
+
+def settle(arguments: SettlingRequest) -> Progress | dict[str, None]:
+    """After a sample that wrote, so that the next one, of whichever suite, has the drives and the CPUs to itself."""
+    for instance in arguments["instances"]:
+        drop_binary_logs(Client(arguments["client"], instance["name"]))
+    return _waiting(arguments) or {}
+
+
+def _each(work: Callable[[DataPlace], T], instances: Sequence[DataPlace]) -> list[T]:
+    with ThreadPoolExecutor(len(instances)) as pool:
+        return list(pool.map(work, instances))
+
+
+def _waiting(arguments: SettlingRequest) -> Progress | None:
+    def wait(instance: DataPlace) -> tuple[Backlog, bool]:
+        return settling.settle(Client(arguments["client"], instance["name"]), instance["io_capacity"])
+
+    busy = [left for left, more in _each(wait, arguments["instances"]) if more]
+    undo, pages = sum(it["unpurged_transactions"] for it in busy), sum(it["dirty_pages"] for it in busy)
+    return {"progress": f"MySQL has {undo:,} transactions to purge and {pages:,} pages to flush"} if busy else None
+
+
+def _tidy(data: Dataset, instance: DataPlace) -> bool:
+    """Tell whether there is more to do."""
+    if not data.record["used"]:
+        return False
+    appended = sorted({*data.record.get("appended", ()), *tidying.remove_appended(data)})
+    data.note(appended=appended)
+    _left, more = settling.settle(data.client, instance["io_capacity"])
+    if not more:
+        tidying.rewind(data, appended)
+        data.note(appended=[])
+        tidying.verify(data)
+    return more
+
+
+def _start_over(data: Dataset, instance: DataPlace, reset: Reset) -> StartingState:
+    restored, pages = data.reset(reset == "copy"), data.leaf_pages()
+    data.warm(instance["buffer_pool"], anew=restored)
+    left, _more = settling.settle(data.client, instance["io_capacity"])
+    if reset == "in_place":
+        data.note(used=True)
+    return {"restored": restored, "leaf_pages": pages, **left}
 
 
 def gauge(arguments: CounterRequest) -> ServiceCounters:
@@ -99,4 +160,4 @@ def cleanup(arguments: Instances) -> dict[str, None]:
     return {}
 
 
-HOOKS = (prepare, gauge, cleanup)
+HOOKS = (prepare, settle, gauge, cleanup)

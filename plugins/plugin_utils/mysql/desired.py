@@ -75,7 +75,7 @@ class Mysql(Desired):
             "homes": self.homes,
             "leftovers": REPOSITORY_FILES,
             "programs": self.source.candidates() if self.wanted else {},
-            "variables": sorted({*RECORDED, *TRAITS, *self.tuning.settings}),
+            "variables": sorted({*RECORDED, *TRAITS, "table_open_cache", *self.tuning.settings}),
         }
         request = self.source.request() if self.wanted else Request(files=REPOSITORY_FILES)
         return replace(request, commands=[*request.commands, "semanage"], sections={"mysql": section})
@@ -133,7 +133,8 @@ class Mysql(Desired):
             unit, config = instance.files(host, self.source.series, mysqld)
             path = layout.config_path(instance.name)
             differs = common.instance_differs(plan, live, instance.name, unit, path, config)
-            settings = [*self._identity(live, build), *instance.settings(host, live, self.tuning.derived())]
+            derived = self.tuning.derived(len(instance.cpus))
+            settings = [*self._identity(live, build), *instance.settings(host, live, derived)]
             drifted = [it for it in settings if it.status == "drifted"]
             fresh = instance.datadir not in seen["directories"] or seen["directories"][instance.datadir]["empty"]
             restart = bool(differs or drifted or fresh or "selinux" in plan.apply.get("access", {}))
@@ -200,6 +201,7 @@ class Mysql(Desired):
             "series": self.source.series,
             "risks": instances[0].risks,
             "free": pool.free if pool else seen["system_free"],
+            "drives": len(pool.drives) if pool else 0,
             "instances": [
                 {
                     "name": instance.name,

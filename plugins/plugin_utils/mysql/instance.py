@@ -19,6 +19,7 @@ from .tuning import SERVER_DEFAULTS, Share, Tuning
 # Recorded under either profile, so that two runs can be held against each other.
 RECORDED = sorted({"character_set_server", *SERVER_DEFAULTS, *Tuning("tuned", False, {}, {}).options(Share(1, 2**30))})
 TRAITS = ("version", "version_comment", "innodb_use_native_aio", "innodb_numa_interleave")
+FEWEST_OPEN_FILES = 65536
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,19 @@ class Instance:
     redo: str | None
     tmpdir: str
     options: Mapping[str, Value]
+    overrules_interleave: bool = False
 
     @property
     def effective(self) -> dict[str, Value]:
         return {**SERVER_DEFAULTS, **self.options}
+
+    @property
+    def open_files(self) -> int:
+        """Given fewer, MySQL lowers max_connections or table_open_cache to fit."""
+        connections, tables = self.effective["max_connections"], self.options.get("table_open_cache", 4000)
+        if not (isinstance(connections, int) and isinstance(tables, int)):
+            return FEWEST_OPEN_FILES  # the server names such a value when it validates the configuration
+        return max(FEWEST_OPEN_FILES, 10 + connections + 2 * tables)
 
     @property
     def risks(self) -> list[str]:
@@ -135,6 +145,7 @@ def lay_out(
                 redo=f"{redo.directory(host)}/{folder}-redo-of-{_slug(data)}" if apart else None,
                 tmpdir=f"{data.directory(host)}/tmp",
                 options=values,
+                overrules_interleave=series != "8.0" and len(host.node_memory) > 1 and tuning.places_memory(),
             )
         )
     return instances

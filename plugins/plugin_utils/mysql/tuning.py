@@ -16,6 +16,7 @@ from .options import Value, read_settings
 MIB, GIB = 1024**2, 1024**3
 CHUNK = 128 * MIB  # InnoDB rounds the buffer pool to this, times the number of its parts
 PAGE_SIZES = tuple(1024 * size for size in (4, 8, 16, 32, 64))
+FEWEST_CONNECTIONS, MOST_CONNECTIONS = 4096, 16384  # the second is as far as max_prepared_stmt_count can follow
 
 # What both series do unless told otherwise, where a benchmark has to know it in advance.
 SERVER_DEFAULTS: dict[str, Value] = {
@@ -110,13 +111,14 @@ class Tuning:
             options |= {"innodb_buffer_pool_size": size, "innodb_buffer_pool_instances": parts}
         return {**options, **self.declared()}
 
-    def derived(self) -> set[str]:
-        """The variables whose values follow the hardware."""
+    def derived(self, cpus: int = 1) -> set[str]:
+        """The variables whose values follow the hardware. The limits on connections do so only on many `cpus`."""
         sized = {"innodb_buffer_pool_instances"}
         if not isinstance(self.chosen.get("buffer_pool"), int):
             sized.add("innodb_buffer_pool_size")
-        small, large = _tuned(Share(1, GIB), CHUNK), _tuned(Share(256, 1024 * GIB, nvme_drives=8), 512 * GIB)
-        return (sized | {name for name in small if small[name] != large[name]}) - set(self.declared())
+        small, large = _tuned(Share(1, GIB), CHUNK), _tuned(Share(128, 1024 * GIB, nvme_drives=8), 512 * GIB)
+        large |= _connection_limits(cpus) if self.profile == "tuned" else {}
+        return (sized | {name for name in large if small.get(name) != large[name]}) - set(self.declared())
 
     def rules(self) -> dict[str, tuple[str, str]]:
         """By name, what was declared for a value that may follow the hardware, and the setting that it decides."""
@@ -131,6 +133,11 @@ class Tuning:
         """An instance that spans nodes spreads its buffer pool evenly; one of several keeps to its own node."""
         tuned = "interleave" if nodes > 1 else "bind" if instances > 1 else "default"
         return str(self.chosen.get("numa_policy", tuned if self.profile == "tuned" else "default"))
+
+    def places_memory(self) -> bool:
+        """Whether the NUMA policy is the role's to set, and not the server's."""
+        chosen = self.profile == "tuned" or "numa_policy" in self.chosen
+        return chosen and not any(name.endswith("innodb_numa_interleave") for name in self.settings)
 
     def _buffer_pool(self, share: Share) -> int | None:
         wanted = self.settings.get("innodb_buffer_pool_size", self.chosen.get("buffer_pool"))
@@ -193,12 +200,22 @@ def _tuned(share: Share, buffer_pool: int) -> dict[str, Value]:
         "innodb_undo_log_truncate": "OFF",  # a truncation stalls commits in the middle of a sample
         "innodb_parallel_read_threads": max(4, min(share.cpus, 64)),  # a full count uses the CPUs that it has
         "skip_name_resolve": "ON",  # no DNS query for each new client
-        "max_connections": 4096,  # any sweep of threads fits
-        "max_prepared_stmt_count": 1048576,  # sysbench prepares nine for each table and thread
+        **_connection_limits(share.cpus),
     }
 
 
+def _connection_limits(cpus: int) -> dict[str, Value]:
+    """back_log and innodb_open_files follow these by themselves."""
+    connections = min(max(FEWEST_CONNECTIONS, 32 * cpus), MOST_CONNECTIONS)
+    limits: dict[str, Value] = {
+        "max_connections": connections,  # a search for the peak doubles the threads twice beyond it
+        "max_prepared_stmt_count": 256 * connections,  # sysbench prepares nine for each table and thread
+    }
+    if connections > FEWEST_CONNECTIONS:
+        limits["table_open_cache"] = connections  # each running statement holds an entry, and the default has 4000
+    return limits
+
+
 def _parts(buffer_pool: int, cpus: int) -> int:
-    """Parts of a gigabyte or more spread the pool's locks. Among the best, take the one that wastes least."""
-    most = max(1, min(buffer_pool // GIB, cpus, 16))
-    return min(range(most, most // 2, -1), key=lambda parts: buffer_pool // CHUNK % parts)
+    """Parts of a gigabyte or more spread the pool's locks. A large pool gets one for every four CPUs, as in 8.4."""
+    return max(1, min(buffer_pool // GIB, cpus, 16), min(buffer_pool // (8 * GIB), cpus // 4, 64))

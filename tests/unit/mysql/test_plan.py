@@ -92,7 +92,7 @@ def test_a_lock_sees_another_rule_but_not_other_hardware(instances, change):
         settings = resolved(Mysql, mysql_instances=instances, **variables).plan(server).settings
         return {setting.name: setting.wanted for setting in settings if setting.origin == "declared"}
 
-    assert declared(host()) == declared(host(nodes=4, cores=32, node_memory=256 * GIB))
+    assert declared(host()) == declared(host(nodes=4, cores=16, node_memory=256 * GIB))
     assert declared(host()) != declared(host(), **change)
 
 

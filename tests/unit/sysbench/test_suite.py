@@ -1,12 +1,10 @@
-from dataclasses import replace
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from plugins.plugin_utils.contract import load
 from plugins.plugin_utils.core.errors import DoesNotFit, LabError
-from plugins.plugin_utils.suites.sysbench import output
+from plugins.plugin_utils.suites.sysbench import output, processes
 from plugins.plugin_utils.suites.sysbench.sizing import Sizing
 from plugins.plugin_utils.suites.sysbench.suite import SUITE
 from tests.fixtures.services import contexts
@@ -70,21 +68,18 @@ def test_data_is_sized_from_the_buffer_pool_and_divided_among_instances():
 
 
 @given(st.integers(1, 300), st.integers(1, 5), st.integers(1, 8))
-def test_threads_are_dealt_evenly_to_clients_and_instances(threads, loaders, instances):
-    shape = Sizing.of(context())
-    service = replace(shape.service, details={"instances": [{}] * instances})
-    dealt = replace(shape, service=service, threads=threads).assignments(loaders)
+def test_threads_are_dealt_evenly_to_equal_clients_and_to_instances(threads, loaders, instances):
+    dealt = processes.assignments(threads, instances, [8] * loaders)
     for totals in ([sum(row) for row in dealt], [sum(column) for column in zip(*dealt)]):
         assert sum(totals) == threads
         assert max(totals) - min(totals) <= 1
 
 
-def test_every_command_has_its_own_seed_and_none_a_password():
-    workload = SUITE.workload(context(mysql_instances="per_node"))
+def test_commands_are_the_same_each_time_and_hold_no_password():
+    workload, again = (SUITE.workload(context(mysql_instances="per_node")) for _ in range(2))
     commands = [command for it in workload.loads.values() for command in (*it.commands, *it.warmup)]
-    arguments = [argument for command in commands for argument in command.argv]
-    assert len({it for it in arguments if it.startswith("--rand-seed=")}) == len(commands) == 8
-    assert not any("password" in argument for argument in arguments)
+    assert (workload, len(commands)) == (again, 8)
+    assert not any("password" in argument for command in commands for argument in command.argv)
 
 
 def test_durability_sets_only_writes_apart():
@@ -107,7 +102,7 @@ def test_profiles_are_compared_only_on_equal_data(size, comparable):
     [
         (context({"threads": 200}, mysql_profile="stock"), "max_connections of 202, and MySQL has 151"),
         (context({"threads": 128, "tables": 16}, mysql_profile="stock"), "max_prepared_stmt_count of 18688"),
-        (context({"data_size": "700G"}), "on MySQL's pool"),
+        (context({"data_size": "700G", "rand_type": "pareto"}), "on MySQL's pool"),
         (context({"threads": 1}, mysql_instances="per_node"), "cannot load 2 instances"),
         (context({"data_size": "1M", "tables": 100}), "would have 43 rows"),
         (context(variant={"mysql_instances": "per_node"}, mysql_instances="per_node", mysql_cpus=2), "one NUMA node"),
@@ -118,8 +113,9 @@ def test_a_point_that_cannot_run_is_refused_beforehand(point, message):
         SUITE.fit(point)
 
 
-def test_reads_need_no_room_for_a_copy():
-    point = context({"data_size": "700G"}, "oltp_read_only")
+@pytest.mark.parametrize("case", ["oltp_read_only", "oltp_read_write", "oltp_insert"])
+def test_large_data_needs_no_room_for_a_copy(case):
+    point = context({"data_size": "700G"}, case)
     assert SUITE.fit(point) == [point.point]
 
 

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ....module_utils.mysql.layout import ROW_BYTES, schema_name, space_needed
+from ....module_utils.suites.sysbench import Reset
 from ...contract import load
 from ...contract.suite import SampleContext
 from ...core import forms
 from ...core.errors import DoesNotFit
 from ...core.host import Service
 
-MIB = 1024**2
+KIB, MIB, GIB = 1024, 1024**2, 1024**3
 FEWEST_ROWS, MOST_ROWS = 100, 2**31 - 1  # a range query spans 100 rows; the key is a signed INT
 SPARE_CONNECTIONS = 2
 BINLOG_RATE = 2 * MIB  # a second and CPU, which a write case stays under
+LARGEST_COPIED = 16 * GIB
+MEMORY_PARTS = 3  # size_per_cpu takes at most a third of memory, which the tuned buffer pool holds
+CONNECTION_BYTES, STATEMENT_BYTES = 256 * KIB, 12 * KIB  # of the server's memory
+SIZES = ("table_size", "data_size", "size_per_cpu")
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,33 @@ def data_size(value: Any) -> str:
     raise ValueError(f"{forms.shown(value)} is neither a size from 1M up, nor a multiple of the buffer pool like 2x.")
 
 
+def size_per_cpu(value: Any) -> str:
+    if forms.size(value) < MIB:
+        raise ValueError(f"{forms.shown(value)} is too little. Use 1M or more, with the unit.")
+    return forms.size_label(value)
+
+
+def is_roomy(options: Mapping[str, Any]) -> bool:
+    """Whether the data may be too large to copy for each sample. The answer is the same on every host."""
+    if "size_per_cpu" in options or options.get("data_size", "").endswith("x"):
+        return True
+    if "data_size" in options:
+        return forms.size(options["data_size"]) > LARGEST_COPIED
+    return bool(options["tables"] * options["table_size"] * ROW_BYTES > LARGEST_COPIED)
+
+
+def _table_rows(context: SampleContext, buffer_pool: int) -> int:
+    """`size_per_cpu` follows the host and not the service, so that all variants work on the same data."""
+    options, server = context.options, context.server
+    if "size_per_cpu" in options:
+        size = min(forms.size(options["size_per_cpu"]) * len(server.cpus), server.memory // MEMORY_PARTS)
+    elif declared := options.get("data_size"):
+        size = int(float(declared[:-1]) * buffer_pool) if declared.endswith("x") else forms.size(declared)
+    else:
+        return int(options["table_size"])
+    return int(size // (ROW_BYTES * options["tables"]))
+
+
 @dataclass(frozen=True)
 class Sizing:
     """`rows` are those of one table in one instance: several instances divide the data and the threads."""
@@ -62,19 +94,24 @@ class Sizing:
     tables: int
     rows: int
     threads: int
+    roomy: bool
+    uniform: bool
+    memory: int
 
     @classmethod
     def of(cls, context: SampleContext) -> Sizing:
         service, options = load.service_of(context, "mysql"), context.options
-        instances, tables = service.details["instances"], options["tables"]
-        rows = options["table_size"]
-        if "data_size" in options:
-            pool = sum(it["variables"]["innodb_buffer_pool_size"] for it in instances)
-            declared = options["data_size"]
-            rows = int(float(declared[:-1]) * pool if declared.endswith("x") else forms.size(declared))
-            rows //= ROW_BYTES * tables
-        threads = load.concurrency(options["threads"], service)
-        return cls(service, KINDS[options["script"]], tables, rows // len(instances), threads)
+        instances = service.details["instances"]
+        return cls(
+            service=service,
+            kind=KINDS[options["script"]],
+            tables=options["tables"],
+            rows=_table_rows(context, _buffer_pool(service)) // len(instances),
+            threads=load.concurrency(options["threads"], service),
+            roomy=is_roomy(options),
+            uniform=options["rand_type"] == "uniform",
+            memory=context.server.memory,
+        )
 
     @property
     def instances(self) -> list[Mapping[str, Any]]:
@@ -82,21 +119,38 @@ class Sizing:
 
     @property
     def schema(self) -> str:
-        return schema_name(self.tables, self.rows)
+        return schema_name(self.tables, self.rows, self.roomy)
 
     @property
     def total_rows(self) -> int:
         return self.tables * self.rows * len(self.instances)
 
-    def assignments(self, loaders: int) -> list[list[int]]:
-        """The threads of each loader on each instance. Dealt out in turn, they leave both kinds of total even."""
-        threads = [[0] * len(self.instances) for _loader in range(loaders)]
-        dealt = 0
-        for instance, count in enumerate(load.shares(self.threads, len(self.instances))):
-            for offset, share in enumerate(load.shares(count, loaders)):
-                threads[(dealt + offset) % loaders][instance] = share
-            dealt += count
-        return threads
+    @property
+    def size(self) -> int:
+        return self.total_rows * ROW_BYTES
+
+    @property
+    def cached(self) -> int:
+        """Bytes of the data that the buffer pools hold."""
+        return min(self.size, _buffer_pool(self.service))
+
+    @property
+    def reset(self) -> Reset:
+        """Skewed writes gather the index's entries in the hot range, which only a copy undoes."""
+        return "none" if not self.kind.writes else "in_place" if self.roomy and self.uniform else "copy"
+
+    @property
+    def statements(self) -> int:
+        """How many each thread prepares."""
+        return self.kind.per_table * self.tables + self.kind.besides
+
+    @property
+    def sessions(self) -> int:
+        """How many connections load or read the data of one instance at once."""
+        return max(2, min(len(self.service.cpus) // len(self.instances), self.least("max_connections") // 2))
+
+    def least(self, variable: str) -> int:
+        return min(int(it["variables"][variable]) for it in self.instances)
 
     def check(self, seconds: float) -> None:
         if not FEWEST_ROWS <= self.rows <= MOST_ROWS:
@@ -106,19 +160,26 @@ class Sizing:
             )
         if self.threads < len(self.instances):
             raise DoesNotFit(f"{self.threads} threads cannot load {len(self.instances)} instances. Raise threads.")
-        busiest = load.shares(self.threads, len(self.instances))[0]
-        needs = {
-            "max_connections": busiest + SPARE_CONNECTIONS,
-            "max_prepared_stmt_count": busiest * (self.kind.per_table * self.tables + self.kind.besides),
-        }
-        for name, needed in needs.items():
-            allowed = min(int(it["variables"][name]) for it in self.instances)
-            if needed > allowed:
-                raise DoesNotFit(
-                    f"{busiest} threads on {self.tables} tables need {name} of {needed}, and MySQL has {allowed}. "
-                    f"Set mysql_settings: {{{name}: {needed}}}, or use fewer threads."
-                )
+        if problem := next(self.overruns(self.threads), None):
+            raise DoesNotFit(problem)
         self._check_space(seconds)
+
+    def overruns(self, threads: int) -> Iterator[str]:
+        """Why the server cannot take so many threads."""
+        busiest = load.shares(threads, len(self.instances))[0]
+        needs = {"max_connections": busiest + SPARE_CONNECTIONS, "max_prepared_stmt_count": busiest * self.statements}
+        for name, needed in needs.items():
+            if needed > self.least(name):
+                yield (
+                    f"{busiest} threads on {self.tables} tables need {name} of {needed}, and MySQL has "
+                    f"{self.least(name)}. Set mysql_settings: {{{name}: {needed}}}, or use fewer threads."
+                )
+        needed, spare = threads * (CONNECTION_BYTES + self.statements * STATEMENT_BYTES), self.memory - self.cached
+        if needed > spare:
+            yield (
+                f"{threads} threads on {self.tables} tables need {needed // MIB:,}M of the server's memory, and the "
+                f"buffer pool leaves {spare // MIB:,}M. Lower mysql_buffer_pool, or use fewer threads or tables."
+            )
 
     def _check_space(self, seconds: float) -> None:
         """Other datasets count as free, since they make way. An instance that is yet to be made needs its redo log."""
@@ -126,12 +187,16 @@ class Sizing:
         if free is None:
             return
         free += sum(size for it in self.instances for size in (it["datasets"] or {}).values())
-        needed = space_needed(self.total_rows, self.kind.writes)
+        needed = space_needed(self.total_rows, self.reset == "copy")
         needed += sum(it["variables"]["innodb_redo_log_capacity"] for it in self.instances if it["datasets"] is None)
         if self.kind.writes and variables["log_bin"] == "ON":
             needed += int(BINLOG_RATE * len(self.service.cpus) * seconds)
         if needed > free:
             raise DoesNotFit(
                 f"{self.total_rows:,} rows need {needed // MIB:,}M on MySQL's pool, which has {free // MIB:,}M. "
-                "Lower table_size or data_size, or choose another mysql_pool."
+                "Lower table_size, data_size or size_per_cpu, or choose another mysql_pool."
             )
+
+
+def _buffer_pool(service: Service) -> int:
+    return sum(int(it["variables"]["innodb_buffer_pool_size"]) for it in service.details["instances"])

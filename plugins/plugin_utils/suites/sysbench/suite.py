@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import secrets
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -11,19 +11,23 @@ from ....module_utils.mysql import layout
 from ....module_utils.suites import sysbench as hooks
 from ...contract import load
 from ...contract.point import Point
-from ...contract.suite import Call, Command, Load, Outcome, Preparation, Raw, SampleContext, Suite, Workload
+from ...contract.suite import Call, Command, Cost, Load, Outcome, Preparation, Raw, SampleContext, Suite, Workload
 from ...core import forms
 from ...core.errors import DoesNotFit, LabError
 from ...core.forms import Form
 from ...core.host import Host
 from ...core.plan import Lab
-from . import output
-from .sizing import FEWEST_ROWS, KINDS, MOST_ROWS, Sizing, data_size
+from . import costs, output, processes
+from .processes import Process
+from .sizing import FEWEST_ROWS, KINDS, MOST_ROWS, SIZES, Sizing, data_size, is_roomy, size_per_cpu
 
 SCRIPT, LOGIN = "workload.lua", "login.cnf"
 SIZING_VARIABLES = ("mysql_profile", "mysql_buffer_pool", "mysql_settings.innodb_buffer_pool_size")
 WARMUP_OVERRUN = 1.0  # the warm-up connects and prepares before its clock starts
 LONGEST_CONNECT = 0.5  # so does the measured command, and the window leaves that out
+ROOMY_FILL, PACKED_FILL = 75, 100  # percent; the first is midway between a page's merge and its split
+LONGEST_PILOT = {"time": 20, "warmup": 10}  # seconds
+FIRST_DOUBLINGS = 2  # for which a search's first load leaves room
 
 
 class Sysbench(Suite):
@@ -33,6 +37,7 @@ class Sysbench(Suite):
         "tables": forms.integer(1, 1024),
         "table_size": forms.integer(FEWEST_ROWS, MOST_ROWS),
         "data_size": data_size,
+        "size_per_cpu": size_per_cpu,
         "rand_type": forms.choice("uniform", "gaussian", "special", "pareto", what="distribution"),
         "time": load.whole_seconds(1),
         "warmup": load.whole_seconds(0),
@@ -45,8 +50,9 @@ class Sysbench(Suite):
     MODULE = "benchlab.poc.measure_sysbench"
 
     def validate(self, point: Point, lab: Lab) -> None:
-        if "table_size" in point.declared and "data_size" in point.declared:
-            raise LabError("table_size and data_size both say how much data there is. Keep one of the two.")
+        sizes = [name for name in SIZES if name in point.declared]
+        if len(sizes) > 1:
+            raise LabError(f"{sizes[0]} and {sizes[1]} both say how much data there is. Keep one of the two.")
 
     def seconds(self, point: Point) -> float:
         return forms.seconds(point.options["time"]) + forms.seconds(point.options["warmup"])
@@ -56,47 +62,68 @@ class Sysbench(Suite):
         if context.point.variant.get("mysql_instances") == "per_node" and len(sizing.instances) == 1:
             raise DoesNotFit("MySQL's CPUs lie on one NUMA node, so per_node would measure the same as single.")
         sizing.check(self.seconds(context.point))
+        processes.check(context, sizing)
         return [context.point]
+
+    def method(self, context: SampleContext) -> int:
+        """2: on roomy indexes, which only the scripts that write or count ever touch."""
+        script = context.options["script"]
+        return 2 if is_roomy(context.options) and (KINDS[script].writes or script == "full_count") else 1
+
+    def costs(self, context: SampleContext) -> list[Cost]:
+        sizing = Sizing.of(context)
+        starts = processes.start_seconds(context, sizing)
+        waiting = starts + (2 * starts + WARMUP_OVERRUN if forms.seconds(context.options["warmup"]) else 0)
+        return [*costs.costs(context, sizing), Cost("connecting", waiting)]
+
+    def first_load(self, context: SampleContext, parameter: str) -> int:
+        """A thread for each CPU. A count runs on several by itself."""
+        sizing = Sizing.of(replace(context, point=context.point.with_values({parameter: 1})))
+        threads = 1 if context.options["script"] == "full_count" else len(sizing.service.cpus)
+        while threads > 1 and any(sizing.overruns(threads << FIRST_DOUBLINGS)):
+            threads -= 1
+        return max(threads, len(sizing.instances))
+
+    def pilot(self, point: Point) -> Point:
+        longer = {name: most for name, most in LONGEST_PILOT.items() if forms.seconds(point.options[name]) > most}
+        return replace(point, options={**point.options, **{name: f"{most}s" for name, most in longer.items()}})
 
     def preparation(self, context: SampleContext) -> Preparation | None:
         sizing = Sizing.of(context)
-        arguments: hooks.DataRequest = {
-            "client": sizing.service.details["client"],
-            "instances": [
-                {
-                    "name": it["name"],
-                    "datadir": it["datadir"],
-                    "buffer_pool": it["variables"]["innodb_buffer_pool_size"],
-                }
-                for it in sizing.instances
-            ],
-            "tables": sizing.tables,
-            "rows": sizing.rows,
-            "writes": sizing.kind.writes,
-            "threads": max(2, len(sizing.service.cpus) // len(sizing.instances)),
-            "script": script("sysbench_fill.lua"),
-        }
+        packed = sizing.instances[0]["variables"].get("innodb_fill_factor", PACKED_FILL)
+        arguments = hooks.DataRequest(
+            **_places(sizing),
+            tables=sizing.tables,
+            rows=sizing.rows,
+            roomy=sizing.roomy,
+            index_fill=ROOMY_FILL if sizing.roomy else int(packed),
+            reset=sizing.reset,
+            sessions=sizing.sessions,
+            script=script("fill", "seed"),
+        )
         return Preparation(Call.of(hooks.prepare, arguments), every_time=True)
 
     def workload(self, context: SampleContext) -> Workload:
         sizing, options = Sizing.of(context), context.options
         seconds, warmup = forms.seconds(options["time"]), forms.seconds(options["warmup"])
-        threads, delay = sizing.assignments(len(context.loaders)), min(LONGEST_CONNECT, seconds / 10)
+        dealt, starts = processes.deal(context, sizing), processes.start_seconds(context, sizing)
+        margin = min(LONGEST_CONNECT, seconds / 10)
         last_event = sizing.total_rows / 20_000 if options["script"] == "full_count" else 0
         return Workload(
-            loads={loader.name: _load(context, sizing, loader, own) for loader, own in zip(context.loaders, threads)},
-            seconds=seconds - delay,
-            delay=delay,
-            warmup=warmup and warmup + WARMUP_OVERRUN,
+            loads={it.name: _load(context, sizing, it, dealt[it.name], starts) for it in context.loaders},
+            seconds=seconds - margin,
+            delay=starts + margin,
+            warmup=warmup and warmup + WARMUP_OVERRUN + 2 * starts,  # closing statements is as slow as preparing them
             deadline=max(seconds, warmup) + 120 + last_event,
             cpus=sizing.service.cpus,
             gauge=Call.of(hooks.gauge, hooks.CounterRequest(**_servers(sizing), counters=output.COUNTERS)),
             secrets={LOGIN: layout.PASSWORD_FILE},
             resolved={
-                "threads": max(map(max, threads)),
+                "threads": max(process.threads for own in dealt.values() for process in own),
                 "total_threads": sizing.threads,
                 "table_size": sizing.rows,
                 "instances": len(sizing.instances),
+                "reset": sizing.reset,
             },
             work={"seconds": seconds, **_work(context, sizing)},
         )
@@ -104,12 +131,16 @@ class Sysbench(Suite):
     def parse(self, context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
         return output.outcome(context, Sizing.of(context), raw)
 
+    def settling(self, context: SampleContext) -> Call | None:
+        sizing = Sizing.of(context)
+        return Call.of(hooks.settle, _places(sizing)) if sizing.kind.writes else None
+
     def cleanup(self, context: SampleContext) -> Call | None:
         return Call.of(hooks.cleanup, _servers(Sizing.of(context)))
 
 
-def script(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+def script(*parts: str) -> str:
+    return "\n".join(Path(__file__).with_name(f"sysbench_{it}.lua").read_text(encoding="utf-8") for it in parts)
 
 
 def _work(context: SampleContext, sizing: Sizing) -> dict[str, Any]:
@@ -127,42 +158,50 @@ def _servers(sizing: Sizing) -> hooks.Instances:
     return {"client": sizing.service.details["client"], "instances": [it["name"] for it in sizing.instances]}
 
 
-def _load(context: SampleContext, sizing: Sizing, loader: Host, threads: list[int]) -> Load:
+def _places(sizing: Sizing) -> hooks.SettlingRequest:
+    return {
+        "client": sizing.service.details["client"],
+        "instances": [
+            {
+                "name": it["name"],
+                "datadir": it["datadir"],
+                "buffer_pool": it["variables"]["innodb_buffer_pool_size"],
+                "io_capacity": costs.hurried_from(it["variables"]),
+            }
+            for it in sizing.instances
+        ],
+    }
+
+
+def _load(context: SampleContext, sizing: Sizing, loader: Host, own: list[Process], starts: int) -> Load:
     options = context.options
-    if not any(threads):
-        return load.idle(forms.seconds(options["time"]))
+    if not own:
+        return load.idle(forms.seconds(options["time"]) + starts)
     cpus = load.load_cpus(context, loader, sizing.service) if context.local else ()
 
     def commands(name: str, time: str, *more: str) -> list[Command]:
+        last = [f"--time={forms.seconds(time):.0f}", *([f"--start-after={starts}"] if starts else []), *more, "run"]
         return [
-            Command(
-                name + instance["name"].removeprefix(layout.NAME),
-                [*_argv(context, sizing, instance, count, time), *more, "run"],
-                cpus,
-            )
-            for instance, count in zip(sizing.instances, threads)
-            if count and forms.seconds(time)
+            Command(name + process.suffix, [*_argv(context, sizing, process), *last], cpus, process.threads)
+            for process in own
+            if forms.seconds(time)
         ]
 
-    own = options["script"] == "full_count"
-    workload = script("sysbench_full_count.lua") if own else f'require("{options["script"]}")\n'
+    workload = script("full_count") if options["script"] == "full_count" else f'require("{options["script"]}")\n'
     return Load(
         commands=commands("sysbench", options["time"], "--report-interval=1", "--histogram=on"),
         warmup=commands("warmup", options["warmup"]),
-        files={SCRIPT: f"{workload}\n{script('sysbench_report.lua')}"},
+        files={SCRIPT: f"{workload}\n{script('seed', 'start', 'report')}"},
     )
 
 
-def _argv(context: SampleContext, sizing: Sizing, instance: Mapping[str, Any], threads: int, time: str) -> list[str]:
+def _argv(context: SampleContext, sizing: Sizing, process: Process) -> list[str]:
     return [
-        *(["prlimit", f"--nofile={threads + 64}:"] if threads > 900 else []),
         *("sysbench", f"./{SCRIPT}", f"--config-file={LOGIN}", "--db-driver=mysql"),
-        *(f"--mysql-host={context.server.address}", f"--mysql-port={instance['port']}"),
+        *(f"--mysql-host={context.server.address}", f"--mysql-port={process.port}"),
         *(f"--mysql-user={layout.ACCOUNT}", f"--mysql-db={sizing.schema}"),
         *(f"--tables={sizing.tables}", f"--table-size={sizing.rows}", f"--rand-type={context.options['rand_type']}"),
-        # By default the seed is the time, so clients that start together would ask for the same rows.
-        f"--rand-seed={1 + secrets.randbelow(2**31 - 1)}",
-        *(f"--threads={threads}", f"--time={forms.seconds(time):.0f}"),
+        f"--threads={process.threads}",
     ]
 
 

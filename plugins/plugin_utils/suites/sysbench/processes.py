@@ -1,0 +1,68 @@
+"""Deal a point's threads out to the clients, the instances and as many sysbench processes as they need."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ....module_utils.mysql import layout
+from ...contract import load
+from ...contract.suite import SampleContext
+from .sizing import Sizing
+
+# Each thread has a Lua state. Built without GC64, LuaJIT has a gigabyte for all of a process, which some 2,000 fill.
+MOST_THREADS, MOST_STATEMENTS = 512, 80_000
+SPARE_FILES = 64
+LOGINS, PREPARES = 2000, 2000  # a second: that one instance accepts, and that one CPU makes
+UNNOTICED_START = 0.5  # seconds
+LONGEST_START = 25  # sysbench gives its threads 30 s
+
+
+class Process(NamedTuple):
+    """`suffix` ends the name of its commands."""
+
+    suffix: str
+    port: int
+    threads: int
+
+
+def assignments(threads: int, instances: int, weights: Sequence[float]) -> list[list[int]]:
+    """The threads of each loader on each instance. Loaders get them by weight, and instances in equal numbers."""
+    dealt, rows = 0, []
+    for share in load.weighted_shares(threads, weights):
+        even = load.shares(share, instances)
+        rows.append([even[(instance - dealt) % instances] for instance in range(instances)])
+        dealt += share
+    return rows
+
+
+def deal(context: SampleContext, sizing: Sizing) -> dict[str, list[Process]]:
+    """By loader."""
+    most = max(1, min(MOST_THREADS, MOST_STATEMENTS // max(1, sizing.statements)))
+    rows = assignments(sizing.threads, len(sizing.instances), _capacities(context, sizing))
+    dealt: dict[str, list[Process]] = {loader.name: [] for loader in context.loaders}
+    for own, row in zip(dealt.values(), rows):
+        for instance, threads in zip(sizing.instances, row):
+            parts, node = math.ceil(threads / most), instance["name"].removeprefix(layout.NAME)
+            for number, share in enumerate(load.shares(threads, parts), 1):
+                own.append(Process(f"{node}-{number}" if parts > 1 else node, instance["port"], share))
+    return dealt
+
+
+def check(context: SampleContext, sizing: Sizing) -> None:
+    for loader, own in zip(context.loaders, deal(context, sizing).values()):
+        for process in own:
+            load.need_ports(loader, sum(it.threads for it in own if it.port == process.port))
+            load.need_open_files(loader, process.threads + SPARE_FILES)
+
+
+def start_seconds(context: SampleContext, sizing: Sizing) -> int:
+    """How long the threads are given to log in and prepare their statements; 0 where that is too short to matter."""
+    cpus = min(len(sizing.service.cpus), sum(_capacities(context, sizing)))
+    seconds = sizing.threads / len(sizing.instances) / LOGINS + sizing.threads * sizing.statements / PREPARES / cpus
+    return min(LONGEST_START, math.ceil(seconds)) if seconds > UNNOTICED_START else 0
+
+
+def _capacities(context: SampleContext, sizing: Sizing) -> list[float]:
+    return [load.within_quota(len(load.load_cpus(context, it, sizing.service)), it) for it in context.loaders]

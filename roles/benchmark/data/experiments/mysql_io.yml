@@ -1,5 +1,6 @@
 ---
 question: With more data than buffer pool, what do page size, flush method, binary log and parallel reads change?
+# The buffer pool is small on purpose: reads miss it on any server, and the data loads in minutes.
 plan:
   - suite: sysbench
     case: oltp_point_select
@@ -8,8 +9,8 @@ plan:
       params: {data_size: 2x, tables: 2, threads: 4}
       vary: {mysql_buffer_pool: [16M]}
     full: &full
-      params: {data_size: 4x, threads: 4x}
-      vary: {mysql_buffer_pool: [4G]}
+      params: {data_size: 16x, tables: 16, threads: peak}
+      vary: {mysql_buffer_pool: [2G]}
   - suite: sysbench
     case: oltp_insert
     vary: {mysql_page_size: [16k, 4k]}
@@ -32,5 +33,5 @@ plan:
       params: {data_size: 2x, tables: 2}
       vary: {mysql_buffer_pool: [16M], mysql_parallel_read_threads: [1, 4]}
     full:
-      params: {data_size: 4x}
-      vary: {mysql_buffer_pool: [4G], mysql_parallel_read_threads: [1, 4, 16]}
+      params: {data_size: 16x, tables: 16}
+      vary: {mysql_buffer_pool: [2G], mysql_parallel_read_threads: [1, 4, 16, 64]}

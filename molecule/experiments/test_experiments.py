@@ -33,6 +33,14 @@ def test_in_containers(name, docker_lab, playbook_on, experiment):
     assert all(sample["case"] in report for sample in samples)
 
 
+def test_vendor_poc_on_the_guest(on_guest):
+    samples, report = on_guest("vendor_poc")
+
+    assert {it["suite"] for it in samples if "peak" in it} == {"sysbench", "wrk", "fio"}
+    assert {it["suite"] for it in samples} == {"sysbench", "wrk", "fio", "memory", "cpu"}
+    assert "pilot" in report
+
+
 def test_layouts(on_guest):
     samples, report = on_guest("layouts")
 

@@ -126,8 +126,13 @@ class ActionModule(HostAction):
             for name, it in answers.items()
         }
         limits = next((RunLimits(**it["limits"]) for it in answers.values()), RunLimits())
-        resumed = any(it["resumes"] for it in answers.values())
-        return forecast(servers, limits, seed=0, last_stage=ALL_STAGES if resumed else None)
+        if not any(it["resumes"] for it in answers.values()):
+            try:
+                return forecast(servers, limits, seed=0)
+            except LabError:
+                if not any(it["skips_unfit"] for it in answers.values()):
+                    raise
+        return forecast(servers, limits, seed=0, last_stage=ALL_STAGES)  # the budget waits until more is known
 
     def _lease_seconds(self, expected: Forecast) -> float:
         clients = {server: answer["clients"] for server, answer in self.validated().items()}

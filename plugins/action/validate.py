@@ -43,6 +43,7 @@ class ActionModule(HostAction):
         selection = next(it for it in each(checks, lambda check: check()) if isinstance(it, Selection))
         points = [asdict(point) for point in selection.points]
         run = {"limits": asdict(RunLimits.read(variables)), "resumes": bool(variables.get("benchmark_resume", str))}
+        run["skips_unfit"] = selection.skips_unfit or any(point.optional for point in selection.points)
         return {"points": points, "left_out": selection.skipped, "clients": self.clients(), **run}
 
     def check_not_control_node(self) -> None:

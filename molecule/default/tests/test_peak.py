@@ -6,6 +6,9 @@ import time
 
 import pytest
 
+from plugins.plugin_utils.results.model import USABLE
+from plugins.plugin_utils.stats.precision import repeats_needed
+
 # nginx delays its answers, so that it gives no more than RATE a second.
 RATE = 400
 CEILING = {
@@ -23,7 +26,7 @@ def lines(file):
 
 @pytest.fixture(scope="module")
 def weak_client(new_lab):
-    return new_lab(limits={"load1": {"quota": "0.1"}})
+    return new_lab(limits={"load1": {"quota": "0.2"}})
 
 
 def test_a_ceiling_on_the_server_is_found_and_kept_by_a_resumed_run(playbook):
@@ -58,3 +61,20 @@ def test_a_client_that_gives_out_first_is_blamed(weak_client, playbook_on):
     assert sample["peak"]["ended"] == "client"
     assert "load1" in sample["peak"]["reason"]
     assert "add a client" in sample["peak"]["reason"].lower()
+
+
+def test_a_budget_drops_the_last_stage_and_a_precision_the_spare_repeats(playbook):
+    fixed = {**WRK, "params": {**WRK["params"], "connections": 8}}
+    long = {**WRK, "params": {"duration": "1h"}, "stage": 2}
+    plan = {"benchmark_plan": [fixed, long], "benchmark_budget": "1h", "benchmark_precision": "90%"}
+
+    result = playbook("site", {**CEILING, **plan, "benchmark_run_name": "short"}, clients=False)
+
+    assert result.rc == 0, result.output
+    run = json.loads((playbook.cwd / "results/short/run.json").read_text())
+    samples = lines(playbook.cwd / "results/short/samples.jsonl")
+    needed = repeats_needed([it["operations"] for it in samples[:5] if it["status"] in USABLE], 0.9, 10)
+    assert [it["repeat"] for it in samples] == list(range(1, needed + 1))
+    assert needed < 10
+    assert (run["state"], run["expected"], run["budget"]) == ("complete", needed, {"seconds": 3600, "last_stage": 1})
+    assert ["benchmark_budget" in it["reason"] for it in run["skipped"]] == [True]

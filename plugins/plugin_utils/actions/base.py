@@ -15,6 +15,7 @@ from ansible.utils.vars import transform_to_native_types
 from ..core import roledata
 from ..core.errors import LabError
 from ..core.variables import Variables, overlaid
+from ..run.options import as_resumed
 
 # A sample can be silent for an hour: without these a jump host drops the connection, and a dead host hangs the run.
 KEEP_ALIVE = "-o ServerAliveInterval=15 -o ServerAliveCountMax=8"
@@ -125,4 +126,4 @@ class LabAction(ActionBase):
                 values[name] = plain(templar.template(self.task_vars[name]))
             except AnsibleError as error:
                 raise LabError(f"{name}: {error.message}") from error
-        return values
+        return as_resumed(values)

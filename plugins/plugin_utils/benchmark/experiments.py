@@ -87,7 +87,8 @@ def experiment(value: Any) -> Experiment:
     if not data.get("plan", forms.items):
         raise ValueError(f"{typed} has nothing to measure. Give it a plan: a list of entries as in benchmark_plan.")
     question = " ".join(data.get("question", str, "").split())
-    return Experiment(path.stem, typed, question, data.need("plan", forms.items), "experiment file")
+    origin: Origin = "shipped experiment" if path.is_relative_to(roledata.ROLES) else "experiment file"
+    return Experiment(path.stem, typed, question, data.need("plan", forms.items), origin)
 
 
 def at_length(entry: Fields, length: str, pool: str | None) -> dict[str, Any]:

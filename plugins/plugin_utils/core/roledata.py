@@ -38,14 +38,18 @@ def defaults() -> dict[str, Any]:
 
 def render(role: str, template: str, **values: Any) -> str:
     """Fill in one of a role's templates. Values are inserted as they are, never evaluated."""
-    environment = jinja2.Environment(
+    return _templates(role).get_template(template).render(values)
+
+
+@cache
+def _templates(role: str) -> jinja2.Environment:
+    return jinja2.Environment(
         loader=jinja2.FileSystemLoader(ROLES / role / "templates"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    return environment.get_template(template).render(values)
 
 
 def check_libraries() -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..contract.point import Point
+from ..results.model import USABLE
 from ..stats.precision import FIRST_REPEATS, repeats_needed
 from .schedule import Step
 from .search import USUAL_PILOTS, Peak, Pilot
@@ -34,7 +35,7 @@ class Decisions:
         if found := record.get("peak"):
             self.peaks[key] = Peak(found["value"], found["ended"], found["reason"], found["reached"])
         if record["repeat"] <= FIRST_REPEATS:
-            usable = record["status"] in ("valid", "suspect")
+            usable = record["status"] in USABLE
             value = record["metrics"][record["primary"]]["value"] if usable else None
             self.first_values.setdefault(key, {})[record["repeat"]] = value
 

@@ -48,7 +48,8 @@ class Inspected(Protocol):
     @property
     def settings(self) -> list[dict[str, Any]]: ...
 
-    def to_data(self) -> dict[str, Any]: ...
+    @property
+    def refusals(self) -> list[str]: ...
 
 
 @dataclass
@@ -92,8 +93,8 @@ class Fitter:
         if not variant or digest(variant) in self.governed:
             return
         inspection = self._inspect(variant)
-        if refusals := inspection.to_data()["refusals"]:
-            raise DoesNotFit(*refusals)
+        if inspection.refusals:
+            raise DoesNotFit(*inspection.refusals)
         governs = {key: variants.governed(inspection.settings, self._without(variant, key)) for key in variant}
         problem, _gaps = variants.effect(inspection.settings, governs)
         if problem:

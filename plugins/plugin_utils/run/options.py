@@ -5,9 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..core import forms
+from ..core.errors import LabError
 from ..core.variables import Variables
+from ..lock.revisions import FIRST, current_revision, with_experiments_of
+from .folder import RunFolder
 
 run_name = forms.matching(r"\w[\w.+-]{0,99}", "a run's name: letters, digits and . _ + -")
 
@@ -37,6 +41,18 @@ class RunOptions:
             seed=variables.get("benchmark_seed", forms.integer()),
             allow_drift=variables.need("benchmark_allow_drift", forms.boolean),
         )
+
+
+def as_resumed(values: dict[str, Any]) -> dict[str, Any]:
+    """A host's variables. A run that an earlier release began keeps the shipped experiments of that release."""
+    if not values.get("benchmark_resume"):
+        return values
+    try:
+        folder = RunOptions.read(Variables(values), ()).resume
+        revision = RunFolder(folder).read_run().get("revision", FIRST) if folder else current_revision()
+    except LabError:  # `validate` names the problem beside all others
+        return values
+    return values if revision == current_revision() else with_experiments_of(revision, values)
 
 
 def _resumed(variables: Variables, results: Path) -> Path | None:

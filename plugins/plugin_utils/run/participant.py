@@ -130,7 +130,7 @@ class Participant:
         """Take it from whoever was found to hold it. How long that takes is the first guess at a client's approach."""
         began, previous = time.monotonic(), self.own.host.observed["lease"]
         self.reach("lease", hold={**self.hold(), "breaking": previous["holder"] if previous else None})
-        self.own.approach = 2 * (time.monotonic() - began) + 0.5
+        self.own.approach = 3 * (time.monotonic() - began) + 1
 
     def announce(self, step: int | None) -> dict[str, Any]:
         """Journal the variant of a step. Without a step, the switch is the last one, back to the declared state."""

@@ -34,7 +34,9 @@ def overview(forecast: Forecast, fitted: bool = True) -> str:
         lines.append(f"The time goes to: {', '.join(parts)}.")
     if not interleaved(step.point for step in steps):
         lines.append("Some variants take a reboot or a rebuild, so their repeats are not interleaved.")
-    if forecast.limits.budget:
+    if forecast.limits.budget and forecast.seconds > forecast.limits.budget:
+        lines.append(f"That is over the budget of {duration_text(forecast.limits.budget)}, unless points are left out.")
+    elif forecast.limits.budget:
         fits = f"Stages after stage {forecast.last_stage} do not fit" if forecast.last_stage else "All stages fit"
         lines.append(f"{fits} the budget of {duration_text(forecast.limits.budget)}.")
     for server, selection in forecast.selections.items():

@@ -18,7 +18,8 @@ from ..contract.point import digest
 from ..core import forms, roledata
 from ..core.display import counted
 from ..core.variables import Variables
-from ..record.host_file import identity
+from ..lock.revisions import FIRST, current_revision
+from ..record.host_file import compared_limits, identity
 from . import schedule
 from .folder import file_name
 from .forecast import ALL_STAGES, Forecast, RunLimits
@@ -70,6 +71,7 @@ def opened(
             "ansible-core": ansible_version,
             "python": platform.python_version(),
         },
+        "revision": FIRST if stored else current_revision(),
         "hosts": list(invited),
         "interleaved": schedule.interleaved(point for plan in points.values() for point in plan),
         "timing": {"switch_seconds": 0.0, "prepare_seconds": 0.0},
@@ -146,6 +148,7 @@ def basis(state: HostState) -> dict[str, Any]:
         "benchmark plan": digest(sorted([point.key, point.repeats, digest(point.options)] for point in points)),
         "settings": fingerprint(state.in_force.settings),
         "hardware or software": digest(identity(state.record)),
+        "limit on CPU time, memory or files": digest(compared_limits(state.record)),
         "load generators": digest(sorted(state.host.clients)),
     }
 
@@ -165,8 +168,8 @@ def changes_since(stored: Mapping[str, Any], states: Mapping[str, HostState], li
     release = (stored.get("versions") or {}).get("benchlab.poc")
     if found and release and release != collection_version():
         found.append(
-            f"It began with benchlab.poc {release}, and this is {collection_version()}, which may have corrected its "
-            f"experiment or its settings. If you changed nothing, finish it with {release}."
+            f"It began with benchlab.poc {release}, and this is {collection_version()}, which may have corrected "
+            f"a setting. If you changed nothing, finish it with {release}."
         )
     return found
 

@@ -8,14 +8,14 @@ from itertools import takewhile
 from typing import Any
 
 from ..contract.suite import Check, judged
+from ..results.harness import harness_limit
+from ..results.model import USABLE
 
 MOST_PILOTS = 10
 USUAL_PILOTS = 5  # for the estimate
 RISE = 1.05  # a smaller gain from twice the load is no rise
 NEAR_BEST = 0.98  # the repeats get the lowest load that gave so much of the best throughput
 FINE_ENOUGH = 8  # halving the gap to a load that is too high ends at an eighth of the load
-HARNESS_CHECKS = {"generator_cpu": "client", "tool_cpu": "tool"}
-LINK_ADVICE = "Use a faster link or more of them, or smaller answers."
 
 Obstacle = Callable[[int], "str | None"]  # why the hosts cannot run a load, if they cannot
 
@@ -36,19 +36,15 @@ class Pilot:
 
     @classmethod
     def of(cls, record: Mapping[str, Any]) -> Pilot:
-        faults = {it["name"]: it for it in record.get("checks", ()) if it["status"] in ("suspect", "invalid")}
-        usable = record["status"] in ("valid", "suspect") or "rate" in faults
+        faults = {it["name"] for it in record.get("checks", ()) if it["status"] in ("suspect", "invalid")}
+        usable = record["status"] in USABLE
         bounds = (record["metrics"].get(name, {}).get("value") for name in ("latency_p99", "latency_max"))
-        held = [(what, faults[name]["advice"]) for name, what in HARNESS_CHECKS.items() if name in faults]
-        limit = record.get("limit") or {}
-        if limit.get("resource") == "link" and record["work"]["load"] == "remote":
-            held.insert(0, ("link", f"The network is full: {limit['evidence']}. {LINK_ADVICE}"))
         return cls(
             load=record["pilot"]["value"],
             throughput=_throughput(record) if usable else None,
             p99=next((it for it in bounds if it is not None), None),
             kept_rate="rate" not in faults,
-            held=next(iter(held), None),
+            held=harness_limit(dict(record), None),
             problem=record["reason"] or "It gave no throughput.",
         )
 

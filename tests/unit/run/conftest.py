@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -50,9 +51,10 @@ class ScriptedChannel:
 
 
 class Lab:
-    def __init__(self, folder, suite, case, clients, variant):
+    def __init__(self, folder, suite="wrk", case="keepalive", clients=1, variant=None, peak=None, repeats=3):
         sample = context(suite, case, clients=clients, variant=variant)
-        point = replace(sample.point, repeats=3, remote=True, seconds=1)
+        point = replace(sample.point, repeats=repeats, remote=True, seconds=1, peak=peak)
+        point = point.with_values({peak: "peak"} if peak else {})
         self.state, self.folder = RunState(folder / "state"), RunFolder(folder / "run")
         self.folder.create()
         plan = forecast({"sut1": ServerPlan(Selection(False, [point]), list(sample.server.clients))}, RunLimits(), 0)
@@ -70,4 +72,4 @@ class Lab:
 
 @pytest.fixture
 def lab(tmp_path):
-    return lambda suite="wrk", case="keepalive", clients=1, variant=None: Lab(tmp_path, suite, case, clients, variant)
+    return partial(Lab, tmp_path)

@@ -3,6 +3,7 @@ import time
 import pytest
 from ansible.errors import AnsibleConnectionFailure
 
+from plugins.plugin_utils.run.decisions import Decisions
 from plugins.plugin_utils.run.participant import Participant
 from plugins.plugin_utils.run.sampler import Sampler
 
@@ -64,3 +65,13 @@ def test_the_lease_is_given_up_even_if_cleaning_up_fails(lab):
 
     assert [call["module"] for call in lab.server.calls] == ["benchlab.poc.measure_wrk", "lease"]
     assert lab.server.said == ["sut1: could not clean up: read-only"]
+
+
+def test_no_switch_is_made_for_repeats_that_are_not_needed(lab):
+    lab = lab(clients=0, variant=VARIANT, repeats=10)
+    own = lab.server.own
+    own.decisions = Decisions(0.02, first_values={own.selection.points[0].key: dict.fromkeys(range(1, 6), 100.0)})
+    lab.state.keep(own)
+
+    assert lab.server.do(lambda host: host.announce(5)) == {}
+    assert lab.server.do(lambda host: host.announce(4), {}) == {"variant": VARIANT}

@@ -1,3 +1,4 @@
+import json
 import time
 from dataclasses import replace
 
@@ -5,7 +6,8 @@ import pytest
 from ansible.errors import AnsibleConnectionFailure
 
 from plugins.plugin_utils.core.errors import LabError
-from plugins.plugin_utils.run.sampler import Sampler
+from plugins.plugin_utils.run.sampler import Sampler, measure_locally
+from plugins.plugin_utils.run.search import MOST_PILOTS, Peak
 
 GONE = AnsibleConnectionFailure("no route to host")
 READY = {"answer": {"hook": {"start": {}}}}
@@ -134,3 +136,28 @@ def test_a_server_measures_the_point_as_its_own_plan_has_it(lab):
     lab.server.do(part("local"), CRASHED)
 
     assert "--connections=7" in lab.server.calls[0]["job"]["commands"][0]["argv"]
+
+
+def test_what_a_write_sample_leaves_running_is_awaited(lab):
+    lab = lab("sysbench", "oltp_read_write", clients=0)
+
+    lab.server.do(part("local"), READY, CRASHED, {"answer": {"hook": {"progress": "purging"}}}, READY)
+
+    assert [call["part"] for call in lab.server.calls] == ["hook", "load", "hook", "hook"]
+    assert (len(lab.samples), lab.server.said[-1]) == (1, "sut1: purging")
+
+
+def test_pilots_are_stored_apart_and_spare_ones_are_passed_over(lab):
+    lab = lab(clients=0, peak="connections")
+    key = lab.server.own.selection.points[0].key
+
+    lab.server.do(part("local"), CRASHED)
+    own = lab.server.own
+    own.decisions.peaks[key] = Peak(256, "plateau", "", reached=True)
+    lab.state.keep(own)
+    lab.server.do(lambda host: measure_locally(host, range(1, MOST_PILOTS + 1)), CRASHED)
+
+    (pilot,) = map(json.loads, (lab.folder.path / "pilots.jsonl").read_text().splitlines())
+    first, second = (call["job"]["commands"][0]["argv"] for call in lab.server.calls)
+    assert (f"--connections={pilot['pilot']['value']}" in first, "--connections=256" in second) == (True, True)
+    assert [(it.workload.params, it.repeat) for it in lab.samples] == [({"connections": "peak"}, 1)]

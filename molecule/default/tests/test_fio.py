@@ -21,11 +21,14 @@ rate=2m
 [mixed]
 stonewall
 rw=randrw
+rwmixread=80
+rwmixwrite=20
 bssplit=4k/50:64k/50
 """
 
 
-BUSY_MACHINE = {"quiet_before", "neighbours", "littles_law", "stalls"}  # may be true of a starved container
+# These may be true of a starved container, or of one whose drive is a cache of its host.
+BUSY_MACHINE = {"quiet_before", "neighbours", "littles_law", "stalls", "tool_cpu"}
 
 
 def doubts(sample):
@@ -49,7 +52,10 @@ def run(playbook, lab):
         entry("read_128k", ioengine="psync", buffered=True, invalidate=False, size="1M"),
         entry("read_128k", ioengine="psync", buffered=True),
         entry("randwrite_4k", precondition=True, steady_state=True, round_time="100ms", size="8M"),
-        entry("job_file", job_file="own.fio"),
+        entry("job_file", job_file="own.fio", rwmixread=10),
+        entry("commit_4k"),
+        entry("randread_4k", rate_iops=5_000_000),
+        entry("read_latency", numjobs=1100, size="512M"),
     ]
     lab.run("mkdir -p /data")
     variables = {"storage_pools": POOLS, "benchmark_plan": plan, "benchmark_repeats": 1, "benchmark_run_name": "fio"}
@@ -125,6 +131,28 @@ def test_each_stage_of_a_job_file_is_a_point(sample):
     assert not doubts(reads) | doubts(mixed)
     assert reads["metrics"]["background_bandwidth"]["value"] <= 2.2 * 2**20
     assert "write_iops" in mixed["metrics"].keys() - reads["metrics"].keys()
+
+
+def test_an_override_beats_the_job_files_other_spelling(sample):
+    figures = {name: it["value"] for name, it in sample("job_file", section="mixed")["metrics"].items()}
+    assert figures["read_iops"] < figures["write_iops"]
+
+
+def test_a_commit_takes_its_write_and_its_flush(sample):
+    found = sample("commit_4k")
+    assert found["metrics"]["latency_mean"]["value"] > found["metrics"]["flush_latency_mean"]["value"] > 0
+    assert (found["checks"]["littles_law"]["status"], found["work"]["method"]) == ("passed", 2)
+
+
+def test_a_missed_rate_is_said(sample):
+    assert "rate" in doubts(sample("randread_4k", rate_iops=5_000_000))
+
+
+def test_more_jobs_than_the_soft_limit_on_files_share_out_the_working_set(sample):
+    found = sample("read_latency")
+    argv = found["commands"][0]["argv"]
+    assert (argv.count("--numjobs=550"), len({it for it in argv if it.startswith("--filename=")})) == (2, 2)
+    assert (found["checks"]["filled"]["status"], found["checks"]["cache"]["status"]) == ("passed", "passed")
 
 
 def test_nothing_is_left_on_the_pool(run, host):

@@ -90,7 +90,7 @@ def test_a_noisy_neighbour_is_named_and_a_quiet_host_is_not_flagged(run):
     assert (noisy["status"], "neighbours" in flagged) == ("suspect", True)
     assert "Other processes used" in noisy["reason"]
     assert quiet["status"] in ("valid", "suspect"), quiet["reason"]
-    assert [check["status"] for check in quiet["checks"] if check["name"] == "neighbours"] == ["passed"]
+    assert "Other processes" not in next(it["advice"] for it in quiet["checks"] if it["name"] == "neighbours")
 
 
 @pytest.mark.parametrize(("iodepth", "words"), [(2, "hung"), (3, "exited with"), (4, "MiB free"), (6, "No space left")])

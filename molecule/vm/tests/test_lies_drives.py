@@ -26,7 +26,7 @@ SCENES = {
     "raw": ("bare", "randrw_4k", {}),
     "one_raw": ("bare", "randread_4k", {"drives": 1, "queues": "separate", "numjobs": 2}),
 }
-BUSY_MACHINE = {"stolen_time", "quiet_before", "neighbours", "littles_law"}  # may be true of a starved guest
+BUSY_MACHINE = {"stolen_time", "quiet_before", "neighbours", "littles_law", "tool_cpu"}  # of an emulated guest
 SHORT = {"runtime": 2, "ramp_time": 0, "size": "8M", "iodepth": 4}
 PLAN = [
     {"suite": "fio", "case": case, "pool": name, "params": {**SHORT, **params}, "stage": stage}

@@ -34,18 +34,17 @@ def point():
 
 @pytest.fixture
 def server():
-    """Four cores of two threads and 16 GiB, with a pool on drives of 100 GiB."""
+    """By default four cores of two threads and 16 GiB, with a pool on drives of 100 GiB."""
 
-    def make(layout="raid0", drives=2, queues=None):
-        members = tuple(Drive(f"nvme{n}n1", f"SERIAL{n}", 100 * GIB) for n in range(drives))
+    def make(layout="raid0", drives=2, queues=None, cores=4, size=100 * GIB, memory=16 * GIB):
+        members = tuple(Drive(f"nvme{n}n1", f"SERIAL{n}", size) for n in range(drives))
         details = {"lab": "lab", "raw": [], "queues": {drive.name: queues or [] for drive in members}}
         mounts = {} if layout == "raw" else {"data": "/data"}
-        pool = Pool("data", layout, None, mounts, members, drives * 100 * GIB, drives * 100 * GIB, details)
-        cores = [{"node": 0, "cpus": [cpu, cpu + 4]} for cpu in range(4)]
+        pool = Pool("data", layout, None, mounts, members, drives * size, drives * size, details)
         system = {
-            "cores": cores,
-            "nodes": [{"id": 0, "memory": 16 * GIB}],
-            "memory": 16 * GIB,
+            "cores": [{"node": 0, "cpus": [cpu, cpu + cores]} for cpu in range(cores)],
+            "nodes": [{"id": 0, "memory": memory}],
+            "memory": memory,
             "memory_limit": None,
             "caches": [],
             "limits": dict(LIMITS),

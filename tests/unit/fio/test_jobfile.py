@@ -112,6 +112,51 @@ def test_on_a_raw_pool_jobs_run_on_its_drives_and_name_no_file(from_text, server
         lay_out(from_text("[a]\nfilename=x"), server("raw"))
 
 
+@pytest.mark.parametrize(
+    ("text", "params", "kept", "gone"),
+    [
+        ("[a]\nrw=randrw\nrwmixread=80\nrwmixwrite=20", {"rwmixread": 10}, {"rwmixread": 10}, "rwmixwrite"),
+        ("[global]\nrwmixwrite=50\n[a]\nrw=randrw\nrwmixread=95", {}, {"rwmixread": 95}, "rwmixwrite"),
+        ("[global]\nrwmixread=95\n[a]\nrw=randrw\nrwmixwrite=40", {}, {"rwmixread": 60}, "rwmixwrite"),
+        ("[a]\nbssplit=4k/50:64k/50", {"bs": "8k"}, {"bs": "8k"}, "bssplit"),
+        ("[a]\nbsrange=4k-64k", {"bs": "8k"}, {"bs": "8k"}, "bsrange"),
+        ("[a]\nrate=1m", {"rate_iops": 50}, {"rate_iops": 50}, "rate"),
+        ("[a]\nrw=write\nfsync=1", {"fdatasync": 1}, {"fdatasync": 1}, "fsync"),
+        ("[a]\nnuma_cpu_nodes=0", {"cores": 1}, {"cpus_allowed": "0"}, "numa_cpu_nodes"),
+    ],
+)
+def test_of_options_that_set_one_thing_the_last_word_counts(from_text, server, text, params, kept, gone):
+    point, host = from_text(text, **params), server()
+    (job,) = lay_out(point, host).jobs
+    assert (kept.items() <= job.items(), gone in job) == (True, False)
+    assert SUITE.method(SampleContext(point, host, (host,))) == 2
+
+
+def test_a_plain_job_file_keeps_the_first_method(from_text, server):
+    host = server()
+    assert SUITE.method(SampleContext(from_text("[a]\nrw=randrw\nrwmixwrite=20\nnumjobs=4"), host, (host,))) == 1
+
+
+@pytest.mark.parametrize(
+    ("lines", "size", "each", "reached"),
+    [
+        ("size=100%", 4 * 102368, 102368, 4 * 102368),
+        ("size=1g", 1024, 256, 1024),
+        ("size=1g\noffset=1g\nnumjobs=2\noffset_increment=2g", 1024, 3328, 2048),
+    ],
+)
+def test_on_four_raw_drives_what_is_recorded_is_what_is_reached(from_text, server, lines, size, each, reached):
+    laid = lay_out(from_text(f"[a]\n{lines}"), server("raw", 4))
+    assert (laid.jobs[0]["size"], laid.working_set) == (size * MIB, reached * MIB)
+    assert list(laid.needs.values()) == [each * MIB] * 4
+
+
+@pytest.mark.parametrize(("lines", "awaited"), [("rw=write\nend_fsync=0", True), ("rw=write", False)])
+def test_writes_left_in_the_page_cache_are_awaited(from_text, server, lines, awaited):
+    host = server()
+    assert bool(SUITE.settling(SampleContext(from_text(f"[a]\n{lines}"), host, (host,)))) is awaited
+
+
 @given(st.sampled_from(sorted(jobfile.FORMS)), st.text())
 def test_any_value_is_refused_or_plain(option, value):
     try:

@@ -19,7 +19,6 @@ WAYS: Final = ("read", "write")
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99, "p99_9": 0.999, "p99_99": 0.9999}
 ENDED_EARLY = 0.9  # of the runtime
 LOG_MSEC = 500
-TIMING_SLACK = 1.05
 
 
 @dataclass(frozen=True)
@@ -105,10 +104,8 @@ def _with_flushes(part: Mapping[str, Any]) -> Iterator[tuple[int, float]]:
 
 
 def mistimed(job: Mapping[str, Any], report: Mapping[str, Any]) -> bool:
-    """Whether the I/Os and flushes add up to more time than the job had. Some fios time libaio's flushes wrongly."""
-    flow = Flow.of([report])
-    in_flight = flow.total("iops") * (flow.mean_latency or 0)
-    return bool(flow.flushes.parts) and in_flight > TIMING_SLACK * job["numjobs"] * job["iodepth"]
+    """Under libaio, fio 3.33 times a flush from the start of an earlier write."""
+    return job["ioengine"] == "libaio" and bool(Flow.of([report]).flushes.parts)
 
 
 def read_report(stdout: str, runtime: float) -> dict[str, Any]:
@@ -142,7 +139,7 @@ def metrics(foreground: Sequence[Mapping[str, Any]], background: Sequence[Mappin
 
 
 def without_latencies(found: Mapping[str, Metric], prefixes: tuple[str, ...]) -> dict[str, Metric]:
-    reason = "fio's times for the flushes add up to more than the run: use ioengine psync or io_uring"
+    reason = "fio's times for flushes cannot be trusted under libaio: use ioengine psync or io_uring"
     return {name: Metric(None, "s", "lower", reason) if name.startswith(prefixes) else it for name, it in found.items()}
 
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from ...checks.surroundings import SATURATED
 from ...contract.suite import Check, judged, unknown
+from ...core.host import Host
 from .checks import Pairs, Report
-from .jobs import rate_limits
+from .jobs import Layout, rate_limits
 
 RATE_MET = 0.95
 SPINS = ("hipri", "sqthread_poll", "thinktime", "thinktime_spin")
@@ -36,16 +37,19 @@ def rate(pairs: Pairs, runtime: float) -> Iterator[Check]:
         yield judged("rate", share < RATE_MET, min(1.0, share), RATE_MET, advice)
 
 
-def tool_cpu(pairs: Pairs, runtime: float, capacity: float, wanted: bool) -> Check:
-    """The share of the CPU time open to them that the jobs used: in the busiest group, or all on `capacity` CPUs."""
+def tool_cpu(pairs: Pairs, layout: Layout, host: Host, wanted: bool) -> Check:
+    """The share of the CPU time open to them that the jobs used: those of the busiest group, or all together."""
     if wanted:
         return unknown("tool_cpu", "With cpu_bound, the point asks what the CPUs can do.", SATURATED)
-    free = [(job, it) for job, it in pairs if (_rate_share(job, it, runtime) or 0) < RATE_MET]
+    free = [(job, it) for job, it in pairs if (_rate_share(job, it, layout.runtime) or 0) < RATE_MET]
     if not free or any(job.get(name) for job, _report in free for name in SPINS):
         return unknown("tool_cpu", "A job that polls, or that keeps to a rate, spins while it waits.", SATURATED)
-    busy = [((it["usr_cpu"] + it["sys_cpu"]) / 100, job["numjobs"]) for job, it in free]
-    each, together = max(share for share, _count in busy), sum(share * count for share, count in busy) / capacity
-    share = min(1.0, max(each, together))
+    user, system = (sum(it[mode] / 100 * job["numjobs"] for job, it in free) for mode in ("usr_cpu", "sys_cpu"))
+    together = (user + system) / min(len(layout.cpus), host.limits["cpu_quota"] or len(layout.cpus))
+    share = min(1.0, max(together, *((it["usr_cpu"] + it["sys_cpu"]) / 100 for _job, it in free)))
+    on_every_core = layout.cpus == host.cpus and layout.threads >= len(host.cores)
+    if share >= SATURATED and on_every_core and system > user:
+        return unknown("tool_cpu", "Every core was busy in the kernel: the server is the limit, not fio.", SATURATED)
     way_out = "Raise numjobs" if together < SATURATED else "Give fio more CPUs"
     way_out += ", or remove refill_buffers" if any(job.get("refill_buffers") for job, _report in free) else ""
     advice = f"fio's jobs used {share:.0%} of the CPU time open to them, so the drives may do more. {way_out}."

@@ -183,7 +183,6 @@ class Fio(Suite):
         located, moved = prepared["located"], _moved(counts["before"], counts["after"])
         shares, link = checks.shares_of(moved), checks.link_share(reports, start["links"])
         working_set = layout.working_set / context.server.memory
-        capacity = min(len(layout.cpus), context.server.limits["cpu_quota"] or len(layout.cpus))
         found = [
             checks.engine(prepared["engines"]),
             checks.target(layout.place, located["drives"], list(counts["after"]["moved"])),
@@ -192,7 +191,7 @@ class Fio(Suite):
             checks.depth(pairs),
             checks.in_flight(pairs),
             checks.link(link),
-            pace.tool_cpu(pairs, layout.runtime, capacity, context.options.get("cpu_bound", False)),
+            pace.tool_cpu(pairs, layout, context.server, context.options.get("cpu_bound", False)),
             *pace.rate(list(zip(jobs, reports)), layout.runtime),
             *steadiness(iops),
             *checks.conditions(start, prepared["steady_state"]),

@@ -1,4 +1,4 @@
-"""wrk exits with 0 through all of these: a client out of CPU, an nginx that answers 404, and one that is killed."""
+"""wrk exits with 0 through all of these: a client or an nginx out of CPU, one that answers 404, and one that is killed."""
 
 import json
 import signal
@@ -11,12 +11,13 @@ NGINX = {
     "nginx_file_cache": False,
     "benchmark_repeats": 1,
 }
-HONEST, STARVED, BECOMES_404, ALWAYS_404, KILLED = 8, 10, 12, 14, 16  # each sample is known by its connections
+HONEST, STARVED, SLOW_TLS, BECOMES_404, ALWAYS_404, KILLED = 7, 10, 11, 12, 14, 16  # each sample's connections
+STARVATION = 3000  # microseconds of each 100 ms: less than even a busy machine has to spare
 
 
-def entry(connections, **params):
+def entry(connections, case="keepalive", **params):
     params = {"duration": 3, "warmup": 0, "connections": connections, "body": "1k", **params}
-    return {"suite": "wrk", "case": "keepalive", "params": params, "stage": connections}
+    return {"suite": "wrk", "case": case, "params": params, "stage": connections}
 
 
 def stored(running):
@@ -36,12 +37,18 @@ def samples(new_lab, playbook_on):
     def await_wrk(connections):
         lab.run(f"until pgrep -f '^wrk .*connections={connections} '; do sleep 0.05; done", "load1", timeout=600)
 
-    def allow_the_client(microseconds):
-        lab.docker("update", f"--cpu-quota={microseconds}", lab.container("load1"))
+    def await_the_end_of_the_window():
+        measuring = "pgrep -f '^wrk .*--script'"
+        start = f"for glance in $(seq 100); do {measuring} && break; sleep 0.2; done"
+        lab.run(f"{start}; while {measuring}; do sleep 0.2; done", "load1", timeout=600)
+
+    def allow(host, microseconds):
+        lab.docker("update", f"--cpu-quota={microseconds}", lab.container(host))
 
     plan = [
         entry(HONEST),
         entry(STARVED, warmup=3),
+        entry(SLOW_TLS, "https_new_connection", warmup=3, threads=1),
         entry(BECOMES_404),
         entry(ALWAYS_404),
         entry(KILLED, body="memory"),
@@ -49,10 +56,14 @@ def samples(new_lab, playbook_on):
     running = playbook_on(lab).start("site", {**NGINX, "benchmark_plan": plan, "benchmark_run_name": "lies"})
     try:
         await_wrk(STARVED)
-        allow_the_client(3000)  # of each 100 ms: less than even a busy machine has to spare
+        allow("load1", STARVATION)
         while STARVED not in stored(running) and running.process.poll() is None:
             time.sleep(0.1)
-        allow_the_client(-1)
+        allow("load1", -1)
+        await_wrk(SLOW_TLS)
+        allow("sut1", STARVATION)
+        await_the_end_of_the_window()
+        allow("sut1", -1)
         await_wrk(BECOMES_404)
         lab.run("rm /data/benchlab/nginx/www/small/1024")
         await_wrk(KILLED)
@@ -69,10 +80,17 @@ def test_a_saturated_client_is_named_as_the_limit(samples):
     assert samples[STARVED]["limit"]["resource"] == "client"
 
 
+def test_a_client_that_polls_for_a_slow_servers_handshakes_is_not_blamed(samples):
+    assert samples[SLOW_TLS]["details"]["polling"]["load1"] > 0.1
+    assert "generator_cpu" not in flagged(samples[SLOW_TLS])
+    assert samples[SLOW_TLS]["limit"]["resource"] != "client"
+
+
 def test_the_honest_twin_has_evidence_from_both_sides_and_is_not_flagged(samples):
     # A machine that is busy with other tests may start a client late and is a neighbour. Saying so is right.
     assert flagged(samples[HONEST]).keys() <= {"clients_on_time", "neighbours"}
     assert all(samples[HONEST]["telemetry"][host]["net.eth0.sent"]["values"] for host in ("sut1", "load1"))
+    assert samples[HONEST]["resolved"]["by_client"]["load1"]["connections"] == HONEST
     assert samples[HONEST]["counters"]["context-switches"]["value"] > 0
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
@@ -28,7 +28,6 @@ SERVICES: list[type[Desired]] = [import_module(f".{it}.desired", __package__).SE
 SERVER_ROLES: tuple[type[Desired], ...] = (Storage, Kernel, *SERVICES, Network, BenchmarkTools)
 CLIENT_ROLES: tuple[type[Desired], ...] = (Kernel, Network, BenchmarkTools)
 ROLE_NAMES = tuple(kind.role for kind in SERVER_ROLES)
-Applied = Callable[[Host, str, Plan[Any]], Host]
 
 lab_name = forms.matching(
     r"[A-Za-z][A-Za-z0-9_-]{0,11}", "a lab's name: up to 12 letters, digits, _ and -, starting with a letter"
@@ -48,6 +47,19 @@ def check_supported(host: Host) -> None:
 
 def declared_supply(variables: Variables, server: bool) -> Supply:
     return Supply(declared_bundle(variables), Pins.of(locked_entry(variables, server), variables))
+
+
+def plan_role(role: Desired, host: Host) -> Plan[Any]:
+    try:
+        return role.plan(host)
+    except DoesNotFit as error:
+        return Plan(refusals=[f"{role.role}: {problem}" for problem in error.problems])
+
+
+def provided(host: Host, plan: Plan[Any]) -> Host:
+    """The host with the pools, services and tools of a role's plan."""
+    pools, services = {**host.pools, **plan.pools}, {**host.services, **plan.services}
+    return replace(host, pools=pools, services=services, tools={**host.tools, **plan.tools})
 
 
 @dataclass(frozen=True)
@@ -120,21 +132,12 @@ class DesiredHost:
             "sections": sections,
         }
 
-    def plan(self, host: Host, roles: Collection[str] = ROLE_NAMES, applied: Applied | None = None) -> Inspection:
-        """Plan each role on what the earlier ones provide, and keep the plans of `roles`.
-
-        A rehearsal passes `applied`, which gives the host as a role's plan would leave it.
-        """
+    def plan(self, host: Host, roles: Collection[str] = ROLE_NAMES) -> Inspection:
+        """Plan each role on what the earlier ones provide, and keep the plans of `roles`."""
         plans: dict[str, Plan[Any]] = {}
         for role in self.roles:
-            try:
-                plan = role.plan(host)
-            except DoesNotFit as error:
-                plan = Plan(refusals=[f"{role.role}: {problem}" for problem in error.problems])
-            plans[role.role] = plan
-            pools, services = {**host.pools, **plan.pools}, {**host.services, **plan.services}
-            host = replace(host, pools=pools, services=services, tools={**host.tools, **plan.tools})
-            host = applied(host, role.role, plan) if applied else host
+            plans[role.role] = plan_role(role, host)
+            host = provided(host, plans[role.role])
         return Inspection(host, {role: plan for role, plan in plans.items() if role in roles})
 
     def undo(self, host: Host, roles: Collection[str]) -> Inspection:

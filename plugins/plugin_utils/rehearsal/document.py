@@ -65,6 +65,7 @@ def _provisioning(part: Part) -> dict[str, Any]:
         "pools": {name: _pool(pool) for name, pool in part.host.pools.items()} if part.host else {},
         "packages": part.packages,
         "actions": part.actions,
+        "sync_seconds": round(part.sync_seconds),
         "settings": [_setting(it) for it in part.settings],
     }
 

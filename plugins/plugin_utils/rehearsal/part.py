@@ -6,7 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ...module_utils.measure.processes import confined
 from ..benchmark import catalogue
+from ..benchmark.costs import resyncs
 from ..benchmark.expansion import Selection
 from ..contract.point import Point, digest
 from ..contract.suite import Command, SampleContext
@@ -41,6 +43,7 @@ class Part:
     refusals: list[str] = field(default_factory=list)
     packages: list[str] = field(default_factory=list)
     actions: list[str] = field(default_factory=list)
+    sync_seconds: float = 0  # that provisioning waits for new arrays
     settings: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     selection: Selection | None = None
@@ -64,6 +67,9 @@ def provision(stand_in: StandIn) -> Part:
         actions=[f"{step.role}: {action}" for step in plan.steps for action in step.actions],
         settings=plan.settings,
         notes=_notes(stand_in),
+        sync_seconds=max(
+            (it.seconds for name, it in resyncs(plan.host).items() if name in _awaited(stand_in)), default=0
+        ),
     )
 
 
@@ -77,9 +83,16 @@ def measure(part: Part, stand_in: StandIn, declared: Callable[[], Selection], la
         samples = {point.key: _sample(fitter.context(point)) for point in selection.points}
     except LabError as error:
         return replace(part, refusals=list(error.problems))
+    selection.costs.unbuilt = [name for name in selection.costs.unbuilt if name not in _awaited(stand_in)]
     variants = {digest(point.variant): point.variant for point in selection.points if point.variant}
     varied = {key: _differing(stand_in.inspect(it).settings, part.settings) for key, it in variants.items()}
     return replace(part, selection=selection, samples=samples, varied=varied)
+
+
+def _awaited(stand_in: StandIn) -> list[str]:
+    """The pools whose first synchronisation ends before the run begins, and so outside its budget."""
+    storage = stand_in.first_plan.plans.get("storage")
+    return list(storage.apply.get("sync", [])) if storage else []
 
 
 def _differing(settings: list[dict[str, Any]], declared: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -103,14 +116,14 @@ def _sample(context: SampleContext) -> RehearsedSample:
     suite = catalogue.suite(context.point.suite)
     workload = suite.workload(replace(context, prepared=suite.expected_preparation(context)))
     return RehearsedSample(
-        {host: [_argv(it) for it in load.commands] for host, load in workload.loads.items()},
-        {host: [_argv(it) for it in load.warmup] for host, load in workload.loads.items() if load.warmup},
+        {host: _launched(load.commands) for host, load in workload.loads.items()},
+        {host: _launched(load.warmup) for host, load in workload.loads.items() if load.warmup},
         {**context.options, **workload.resolved},
     )
 
 
-def _argv(command: Command) -> list[str]:
-    return [*(["taskset", "--cpu-list", ",".join(map(str, command.cpus))] if command.cpus else []), *command.argv]
+def _launched(commands: list[Command]) -> list[list[str]]:
+    return [confined(command.argv, command.cpus) for command in commands]
 
 
 def _notes(stand_in: StandIn) -> list[str]:

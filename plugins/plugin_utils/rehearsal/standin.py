@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from ...module_utils.observation import Observation
 from ..contract.point import digest
 from ..core.plan import Plan
-from ..lab import DesiredHost, Inspection, locate
+from ..lab import DesiredHost, Inspection, locate, plan_role, provided
 from ..portrait.reading import Portrait
 from ..supply.packages import Supply
 from . import provisioned
@@ -34,7 +35,7 @@ class StandIn:
     @cached_property
     def first_plan(self) -> Inspection:
         """What `provision` would find to do."""
-        return self._plan(self.declared).supplied(self.supply, correct=True)
+        return self._plan(self.declared, {}).supplied(self.supply, correct=True)
 
     def inspect(self, variant: Mapping[str, Any]) -> Inspection:
         """The host as a run would find it: provisioned, and switched to the variant."""
@@ -46,13 +47,18 @@ class StandIn:
         if not variant:
             return self.first_plan
         varied = self.desired(variant)
-        inspection = self._plan(varied)
+        untouched = takewhile(lambda pair: pair[0] == pair[1], zip(varied.roles, self.declared.roles))
+        inspection = self._plan(varied, {role.role: self.first_plan.plans[role.role] for role, _same in untouched})
         refusals = provisioned.rebuild_refusals(self.declared, self.first_plan.host, varied)
         return replace(inspection, plans={**inspection.plans, "lab": Plan[Any](refusals)})
 
-    def _plan(self, desired: DesiredHost) -> Inspection:
-        host = locate(self.name, self._observe(desired), self.address_names)
-        return desired.plan(host, applied=provisioned.applied)
+    def _plan(self, desired: DesiredHost, known: Mapping[str, Plan[Any]]) -> Inspection:
+        """Plan each role on the host as the earlier ones would leave it."""
+        host, plans = locate(self.name, self._observe(desired), self.address_names), {}
+        for role in desired.roles:
+            plans[role.role] = known.get(role.role) or plan_role(role, host)
+            host = provisioned.applied(provided(host, plans[role.role]), role.role, plans[role.role])
+        return Inspection(host, plans)
 
     def _observe(self, desired: DesiredHost) -> Observation:
         request = desired.request(self.address_names.values())

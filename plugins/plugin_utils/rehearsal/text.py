@@ -59,6 +59,8 @@ def _in_short(host: Entry) -> Iterable[str]:
         size = f", {size_text(pool['size'])}" if pool["size"] else ""
         yield f"Pool {name}: {pool['layout']}{size}" + (f" on {drives}" if drives else "")
     yield from (f"Would {it.partition(': ')[2]}" for it in host["actions"] if it.startswith("storage: erase"))
+    if host["sync_seconds"]:
+        yield f"Before the run, provision waits about {duration_text(host['sync_seconds'])} for RAID to synchronise"
     if host["packages"]:
         yield f"Installs: {', '.join(host['packages'])}"
     yield from _settings_in_short(host["settings"])

@@ -42,12 +42,12 @@ def faults_of_growth(before, after):
                 yield f"{label}: one more core takes {name} from {old[name]:,} to {new[name]:,}"
 
 
-def faults(shape, experiment, length, grow):
+def faults(shape, experiment, length):
     document = shape.rehearse(experiment, length)
     found = scenes(shape, document, length)
     yield from faults_of_run(shape, document, experiment)
     yield from (f"{label}: {fault}" for label, scene in found.items() for rule in RULES for fault in rule(scene))
-    if grow and shape.cores >= FEWEST_CORES_TO_COMPARE:
+    if shape.cores >= FEWEST_CORES_TO_COMPARE and shape.cpus < 512:
         larger = shape.with_one_more_core()
         yield from faults_of_growth(found, scenes(larger, larger.rehearse(experiment, length), length))
 
@@ -58,7 +58,7 @@ def test_experiment_suits_every_lab(experiment, length):
     random = Random(f"{SEED} {experiment} {length}")
     report = []
     for shape in (*CORNERS, *(drawn(random) for _ in range(LABS))):
-        found = list(dict.fromkeys(faults(shape, experiment, length, grow=shape.cpus < 512)))
+        found = list(dict.fromkeys(faults(shape, experiment, length)))
         report += [repr(shape), *(f"    {fault}" for fault in found)] if found else []
     if report:
         pytest.fail("\n".join(report), pytrace=False)

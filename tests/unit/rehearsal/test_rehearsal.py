@@ -82,6 +82,14 @@ def test_the_budget_drops_the_last_stage_or_refuses():
     assert "benchmark_budget" in none["refusals"][0]
 
 
+def test_a_new_array_synchronises_before_the_run_or_within_it():
+    pools = [{**POOL, "layout": "raid6"}]
+    before, within = (server(READS, storage_pools=pools, storage_wait_for_sync=wait) for wait in (True, False))
+    assert before["sync_seconds"] > 600
+    assert within["sync_seconds"] == 0
+    assert within["seconds"] == pytest.approx(before["seconds"] + before["sync_seconds"], abs=2)
+
+
 def test_a_peak_shows_the_commands_where_its_search_starts():
     document = rehearsed({**REQUESTS, "params": {"connections": "peak"}}, clients=[CLIENT])
     [point] = document["hosts"]["sut1"]["points"]

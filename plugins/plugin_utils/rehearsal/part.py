@@ -16,11 +16,10 @@ from ..core.errors import LabError
 from ..core.host import Host
 from ..lab import check_supported
 from ..run.fitting import Fitter
+from . import notes
 from .standin import StandIn
 
 Commands = dict[str, list[list[str]]]
-# Boot arguments after which the host is not the one in its portrait.
-RESHAPING = ("nosmt", "numa", "maxcpus", "nr_cpus", "mem", "isolcpus")
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def provision(stand_in: StandIn) -> Part:
         packages=sorted({package for it in plan.plans.values() for package in it.packages}),
         actions=[f"{step.role}: {action}" for step in plan.steps for action in step.actions],
         settings=plan.settings,
-        notes=_notes(stand_in),
+        notes=list(notes.on_provisioning(stand_in)),
         sync_seconds=max(
             (it.seconds for name, it in resyncs(plan.host).items() if name in _awaited(stand_in)), default=0
         ),
@@ -86,7 +85,12 @@ def measure(part: Part, stand_in: StandIn, declared: Callable[[], Selection], la
     selection.costs.unbuilt = [name for name in selection.costs.unbuilt if name not in _awaited(stand_in)]
     variants = {digest(point.variant): point.variant for point in selection.points if point.variant}
     varied = {key: _differing(stand_in.inspect(it).settings, part.settings) for key, it in variants.items()}
-    return replace(part, selection=selection, samples=samples, varied=varied)
+    remarks = [*part.notes, *(notes.on_address(stand_in) if any(it.remote for it in selection.points) else ())]
+    unknown = sorted({it.suite for it in selection.points if not samples[it.key].commands})
+    remarks += [
+        f"The commands of {suite} depend on its preparation, and are not known in advance." for suite in unknown
+    ]
+    return replace(part, selection=selection, samples=samples, varied=varied, notes=remarks)
 
 
 def _awaited(stand_in: StandIn) -> list[str]:
@@ -114,7 +118,13 @@ def _context(point: Point, server: Host, lab: Mapping[str, Part]) -> SampleConte
 
 def _sample(context: SampleContext) -> RehearsedSample:
     suite = catalogue.suite(context.point.suite)
-    workload = suite.workload(replace(context, prepared=suite.expected_preparation(context)))
+    expected = suite.expected_preparation(context)
+    try:
+        workload = suite.workload(replace(context, prepared=expected))
+    except KeyError:
+        if expected or suite.preparation(context) is None:
+            raise
+        return RehearsedSample({}, {}, dict(context.options))  # another collection's suite need not foresee its answer
     return RehearsedSample(
         {host: _launched(load.commands) for host, load in workload.loads.items()},
         {host: _launched(load.warmup) for host, load in workload.loads.items() if load.warmup},
@@ -124,23 +134,3 @@ def _sample(context: SampleContext) -> RehearsedSample:
 
 def _launched(commands: list[Command]) -> list[list[str]]:
     return [confined(command.argv, command.cpus) for command in commands]
-
-
-def _notes(stand_in: StandIn) -> list[str]:
-    host, notes = stand_in.first_plan.host, list(stand_in.portrait.caveats)
-    name = stand_in.address_names.get(host.name, host.address)
-    if name != host.address and name not in stand_in.portrait.seen["addresses"]:
-        notes.append(f"In the commands, {host.address} stands for the address of {name}.")
-    if remark := stand_in.supply.remark(host):
-        notes.append(remark)
-    kernel = stand_in.first_plan.plans["kernel"]
-    waiting = [it.name.partition(".")[2] for it in kernel.settings if _awaits_boot(it.name, it.status)]
-    if waiting and not kernel.apply["reboot"]:
-        notes.append(f"No run starts until it is rebooted for {', '.join(waiting)}. kernel_reboot: true allows that.")
-    if reshaping := [key for key in waiting if key in RESHAPING]:
-        notes.append(f"The portrait does not show what {', '.join(reshaping)} will do to the CPUs or the memory.")
-    return notes
-
-
-def _awaits_boot(setting: str, status: str) -> bool:
-    return setting.startswith("boot_arg.") and status in ("drifted", "pending_reboot")

@@ -29,6 +29,13 @@ def applied(host: Host, role: str, plan: Plan[Any]) -> Host:
     return host
 
 
+def with_commands(host: Host) -> Host:
+    """The host once every command that the roles ask for is installed."""
+    observed = host.observed.copy()
+    observed["commands"] = {name: path or name for name, path in observed["commands"].items()}
+    return replace(host, observed=observed)
+
+
 def _limits(before: HostLimits, wanted: dict[str, str]) -> HostLimits:
     limits = before.copy()
     ports = wanted.get("sysctl.net.ipv4.ip_local_port_range", "").split()

@@ -10,8 +10,10 @@ from typing import Any
 
 from ...module_utils.observation import Observation
 from ..contract.point import digest
-from ..core.plan import Plan
+from ..core.host import Host
+from ..core.plan import Desired, Plan
 from ..lab import DesiredHost, Inspection, locate, plan_role, provided
+from ..network.desired import Network
 from ..portrait.reading import Portrait
 from ..supply.packages import Supply
 from . import provisioned
@@ -56,9 +58,16 @@ class StandIn:
         """Plan each role on the host as the earlier ones would leave it."""
         host, plans = locate(self.name, self._observe(desired), self.address_names), {}
         for role in desired.roles:
-            plans[role.role] = known.get(role.role) or plan_role(role, host)
+            plans[role.role] = known.get(role.role) or self._plan_role(role, host)
             host = provisioned.applied(provided(host, plans[role.role]), role.role, plans[role.role])
         return Inspection(host, plans)
+
+    def _plan_role(self, role: Desired, host: Host) -> Plan[Any]:
+        """The network role waits for its tools. A description knows its NICs without them, and a capture does not."""
+        plan = plan_role(role, host)
+        if isinstance(role, Network) and plan.packages and self.portrait.described:
+            return replace(plan_role(role, provisioned.with_commands(host)), packages=plan.packages)
+        return plan
 
     def _observe(self, desired: DesiredHost) -> Observation:
         request = desired.request(self.address_names.values())

@@ -1,4 +1,10 @@
 ---
+- name: Check the variables, unless the playbook has
+  ansible.builtin.include_role:
+    name: benchlab.poc.lab
+    tasks_from: validate
+  when: __lab_validated is not defined
+
 - name: Plan every role on the portrait
   benchlab.poc.rehearse:
     part: provision

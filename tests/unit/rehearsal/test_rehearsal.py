@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from plugins.plugin_utils.benchmark import catalogue
+from plugins.plugin_utils.contract.suite import Suite
 from plugins.plugin_utils.portrait.reading import portrait
 from plugins.plugin_utils.rehearsal import text
 from tests.fixtures.rehearsal.commands import fio_jobs, launches
@@ -102,6 +104,21 @@ def test_a_boot_argument_is_said_to_need_a_reboot_and_to_change_the_hardware():
     notes = " ".join(server(READS, kernel_boot_args=["nosmt"])["notes"])
     assert "until it is rebooted for nosmt" in notes
     assert "does not show what nosmt will do" in notes
+
+
+def test_nics_are_planned_on_a_host_that_has_yet_to_get_ethtool():
+    debian = portrait({"distribution": "debian 12"})
+    usual, excessive = (rehearse(debian, {"network_channels": count}, [CLIENT])["hosts"]["sut1"] for count in (8, 4000))
+    assert (usual["packages"], usual["refusals"]) == (["ethtool"], [])
+    assert "cannot be 4000" in excessive["refusals"][0]
+
+
+def test_a_suite_that_does_not_foresee_its_preparation_is_timed_without_commands(monkeypatch):
+    monkeypatch.setattr(type(catalogue.suite("fio")), "expected_preparation", Suite.expected_preparation)
+    found = server(READS)
+    assert [point["commands"] for point in found["points"]] == [{}]
+    assert found["seconds"] > 10 * 30
+    assert "commands of fio depend on its preparation" in found["notes"][0]
 
 
 def test_a_password_in_a_setting_is_left_out():

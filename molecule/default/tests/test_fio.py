@@ -151,7 +151,7 @@ def test_a_missed_rate_is_said(sample):
 def test_more_jobs_than_the_soft_limit_on_files_share_out_the_working_set(sample):
     found = sample("read_latency")
     argv = found["commands"][0]["argv"]
-    assert (argv.count("--numjobs=550"), len({it for it in argv if it.startswith("--filename=")})) == (2, 2)
+    assert (found["resolved"]["threads"], len({it for it in argv if it.startswith("--filename=")})) == (1100, 2)
     assert (found["checks"]["filled"]["status"], found["checks"]["cache"]["status"]) == ("passed", "passed")
 
 

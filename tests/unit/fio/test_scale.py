@@ -70,6 +70,13 @@ def test_many_jobs_get_their_open_files_or_are_refused(point, server):
         SUITE.fit(on(host, many))
 
 
+def test_one_of_many_clones_tells_that_they_have_started(point, server):
+    sections = " ".join(rehearsed(server(), point(numjobs=64, size="64M")).argv).split(" --name=")[1:]
+    many, last = (set(section.split()) for section in sections)
+    assert many - last == {"--numjobs=63", "--new_group=1"}
+    assert last - many == {"--numjobs=1", f"--offset={63 * 2**20}", "--exec_prerun=true"}
+
+
 def test_buffers_must_fit_in_the_memory(point, server):
     with pytest.raises(DoesNotFit, match="buffers take 32,768 MiB"):
         SUITE.fit(on(server(), point("read_1m", numjobs=32, iodepth=1024)))

@@ -18,7 +18,7 @@ from ...core.spelling import advice
 from . import jobfile, queues, spread
 from .params import FIO_OPTIONS, MIB, MOST_JOBS, overridden, per_direction, settled
 from .scale import Extent
-from .spread import Job, Span, Spread
+from .spread import Job, Stretch, Spread
 
 TIMES = ("runtime", "ramp_time")
 FIO_DEFAULTS = {"rw": "read", "bs": "4k", "ioengine": "psync", "iodepth": 1, "numjobs": 1, "direct": False}
@@ -117,7 +117,7 @@ def lay_out(point: Point, host: Host) -> Layout:
     cpus = resolve(placement(options.get("cores", "all")), host)
     copies = extent.count if extent.raw and "job_file" not in options else 1
     jobs: list[Job] = []
-    spans: list[Span] = []
+    spans: list[Stretch] = []
     for declared in stage:
         job = {name: value for name, value in declared.items() if name not in TIMES and (name, value) != ("rate", "0")}
         job["numjobs"] = extent.jobs(job["numjobs"], physical_cores(cpus, host), copies, (len(stage) - 1) * copies)

@@ -17,16 +17,16 @@ BLOCKS_OF_A_FILE = 256  # at least, and as many MiB
 LONGEST_TURN = 2**31 - 1  # I/Os on one file before the next
 
 
-class Span(NamedTuple):
+class Stretch(NamedTuple):
     target: str
     start: int
     end: int
 
 
-Spread = tuple[list[Job], list[Span]]
+Spread = tuple[list[Job], list[Stretch]]
 
 
-def reached(spans: Iterable[Span]) -> int:
+def reached(spans: Iterable[Stretch]) -> int:
     """The bytes that lie in any of the spans."""
     total, ends = 0, dict[str, int]()
     for target, start, end in sorted(spans):
@@ -63,7 +63,7 @@ def sliced(job: Job, targets: Sequence[str]) -> Spread:
         share = {"name": name, "numjobs": clones, "size": piece * len(own), "offset_increment": piece, "filename": own}
         # Buffered I/O keeps fio's map of blocks: at the end of each pass over it, fio drops the file from the cache.
         jobs.append({"norandommap": job["direct"], **job, **share})
-    return jobs, [Span(target, 0, job["size"]) for target in targets]
+    return jobs, [Stretch(target, 0, job["size"]) for target in targets]
 
 
 def as_written(job: Job, raw_drives: Sequence[str]) -> Spread:
@@ -79,6 +79,20 @@ def as_written(job: Job, raw_drives: Sequence[str]) -> Spread:
     for clone in clones:
         start = job.get("offset", 0) + job.get("offset_increment", 0) * clone
         own = shared or [f"{job['name']}.{clone}.{file}{SUFFIX}" for file in range(files)]
-        spans += [Span(target, start, start + length) for target in own]
+        spans += [Stretch(target, start, start + length) for target in own]
     naming = {"filename": shared} if shared else {"filename_format": f"$jobname.$jobnum.$filenum{SUFFIX}"}
     return [{**job, **naming}], spans
+
+
+def with_cue(job: Job) -> list[Job]:
+    """The same job, of which one clone has exec_prerun: fio notes that in a file just before the first I/O.
+
+    Each clone with that option would start a shell, so the last one becomes a section of its own in the same group.
+    """
+    others, cue = job["numjobs"] - 1, {**job, "numjobs": 1, "exec_prerun": "true"}
+    if not others:
+        return [cue]
+    cue.update(new_group=None, offset=job.get("offset", 0) + others * job.get("offset_increment", 0))
+    if "filename_format" in job:
+        cue["filename_format"] = job["filename_format"].replace("$jobnum", str(others))
+    return [{**job, "numjobs": others}, cue]

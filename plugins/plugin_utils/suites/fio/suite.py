@@ -41,11 +41,12 @@ from ...core.errors import LabError
 from ...core.plan import Lab
 from . import checks, costs, expected, jobfile, output, pace, params, revision
 from .jobs import TIMES, Layout, check_limits, is_background, lay_out, stages, writes
-from .spread import Job
+from .spread import Job, with_cue
 
 REDUNDANT = ("raid1", "raid5", "raid6", "raid10")  # a timer may start a check of these at any time
 SECONDS_TO_FLUSH = 600
 SLOWEST_FLUSH = 5  # times what is expected
+SLOWEST_START = 0.1  # seconds for each further job
 SECONDS_OF_A_PILOT = {"runtime": 10, "ramp_time": 2}
 FIRST_IN_FLIGHT = 64 * 1024  # bytes for each drive, where the search for the peak starts
 FIRST_RATE = 4 * params.MIB  # a second, for each job
@@ -137,9 +138,8 @@ class Fio(Suite):
     def workload(self, context: SampleContext) -> Workload:
         layout, located = lay_out(context.point, context.server), _prepared(context)["located"]
         jobs = _jobs(layout, context)
-        # fio notes in a file that it has run exec_prerun, which it does just before a job's first I/O.
         logged = [{**job, "new_group": True, "write_iops_log": job["name"]} for job in jobs]
-        logged[0]["exec_prerun"] = "true"
+        logged[:1] = with_cue(logged[0])
         times = {"runtime": f"{round(layout.runtime * 1000)}ms", "ramp_time": f"{round(layout.ramp_time * 1000)}ms"}
         cue = f"{jobs[0]['name']}.prerun.txt"
         before = Call.of(hooks.before, StartRequest(place=layout.place, located=located, needs=layout.needs, cue=cue))
@@ -147,13 +147,14 @@ class Fio(Suite):
         fio = Command("fio", argv, threads=layout.threads)
         slowest = max(SECONDS_TO_FLUSH, SLOWEST_FLUSH * costs.seconds_to_flush(layout, context.server.memory))
         flush = slowest if any(job["end_fsync"] for job in jobs) else 0
+        grace = forms.seconds(context.options["grace_time"]) + SLOWEST_START * (layout.threads - 1) + flush
         engines = " ".join(dict.fromkeys(checks.describe(engine["used"]) for engine in _prepared(context)["engines"]))
         source = {"job_file": jobfile.read(context.options["job_file"]).digest} if "job_file" in context.options else {}
         return Workload(
             loads={context.server.name: Load([fio], before=before, collect=["*_iops.*.log"])},
             seconds=layout.runtime,
             delay=layout.ramp_time,
-            deadline=layout.ramp_time + layout.runtime + forms.seconds(context.options["grace_time"]) + flush,
+            deadline=layout.ramp_time + layout.runtime + grace,
             cpus=layout.cpus,
             gauge=Call.of(hooks.gauge, located),
             resolved={"threads": layout.threads, "size": layout.working_set, "drives": located["drives"]},

@@ -6,7 +6,7 @@ plan:
     params: {cores: all}
     quick: {sweep: {numjobs: [1, 2]}}
     full:
-      params: &per_core {size: 32G/drive, max_size: 80%, cpu_bound: true}
+      params: &per_core {size: 64G/drive, max_size: 80%, cpu_bound: true}
       sweep: {numjobs: [1/pool, 1/drive, 2/drive, 4/drive, 8/drive]}
   - suite: fio  # one drive of several takes a raw pool; elsewhere this is left out
     case: randread_4k_ceiling
@@ -17,5 +17,5 @@ plan:
     case: read_1m
     quick: {sweep: {numjobs: [1]}}
     full:
-      params: {size: 32G/drive, max_size: 80%}
+      params: {size: 64G/drive, max_size: 80%}
       sweep: {numjobs: [1/drive, 2/drive]}

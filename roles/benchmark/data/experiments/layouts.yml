@@ -8,12 +8,12 @@ plan:
       pool.layout: [single, lvm_linear, lvm_striped, raid0, raid6]
     quick: {vary: &least {pool.partition_size: [320M]}}
     full:
-      params: {size: 16G/drive, max_size: 80%, numjobs: 4/drive}
+      params: {size: 64G/drive, max_size: 80%, numjobs: 4/drive}
       vary: &part {pool.partition_size: [2%]}
   - suite: fio
     case: write_1m
     vary: *layouts
     quick: {params: {iodepth: 4}, vary: *least}
     full:
-      params: {size: 16G/drive, max_size: 80%, numjobs: 2/drive}
+      params: {size: 64G/drive, max_size: 80%, numjobs: 2/drive}
       vary: *part

@@ -6,4 +6,4 @@ plan:
     params: {numjobs: 2}
     sweep: {queues: [shared, separate]}
     vary: {kernel_block_queue.rq_affinity: [1, 2]}
-    full: {params: {size: 32G/drive, max_size: 80%, cpu_bound: true}}  # what sharing costs shows in the CPU time of an I/O
+    full: {params: {size: 64G/drive, max_size: 80%, cpu_bound: true}}  # what sharing costs shows in the CPU time of an I/O

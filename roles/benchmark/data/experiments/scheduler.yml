@@ -7,7 +7,7 @@ plan:
       sweep: {numjobs: [1, 8]}
       vary: {kernel_io_scheduler: [none, bfq]}
     full:
-      params: {size: 16G/drive, max_size: 30%}  # MySQL may share the pool
+      params: {size: 64G/drive, max_size: 30%}  # MySQL may share the pool
       sweep: {numjobs: [1, 4, 16, 64]}
       vary: {kernel_io_scheduler: [none, mq-deadline, kyber, bfq]}
   - suite: sysbench

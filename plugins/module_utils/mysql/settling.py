@@ -34,17 +34,13 @@ def drop_binary_logs(client: Client) -> None:
         client.rows(f"PURGE BINARY LOGS TO '{newest}'")
 
 
-def settle(client: Client, io_capacity: int | None) -> tuple[Backlog, bool]:
-    """Wait for a while. Give what is left, and whether more waiting is needed and would help.
-
-    With the `io_capacity` that the configuration sets, flushing is hurried. A default is left alone, since it would
-    read back as set by hand.
-    """
+def settle(client: Client) -> tuple[Backlog, bool]:
+    """Wait for a while. Give what is left, and whether more waiting is needed and would help."""
     deadline = time.monotonic() + INSTALMENT_SECONDS
     first, quiet = _backlog(client)
     left = first
     while not quiet and time.monotonic() < deadline:
-        if io_capacity and left["dirty_pages"] > io_capacity:
+        if left["dirty_pages"] > QUIET_PAGES:
             client.rows(HURRY)
         else:
             time.sleep(0.25)
@@ -53,10 +49,9 @@ def settle(client: Client, io_capacity: int | None) -> tuple[Backlog, bool]:
 
 
 def shrinking(before: Backlog, after: Backlog) -> bool:
-    """Purge dirties pages, so those count only once it has stopped, as it does behind a transaction left open."""
-    if after["unpurged_transactions"] != before["unpurged_transactions"]:
-        return after["unpurged_transactions"] < before["unpurged_transactions"]
-    return QUIET_PAGES < after["dirty_pages"] < before["dirty_pages"]
+    """Purge dirties pages, so either may shrink alone. Neither does behind a transaction that was left open."""
+    purging = max(QUIET_HISTORY, after["unpurged_transactions"]) < before["unpurged_transactions"]
+    return purging or QUIET_PAGES < after["dirty_pages"] < before["dirty_pages"]
 
 
 def _backlog(client: Client) -> tuple[Backlog, bool]:

@@ -18,7 +18,8 @@ from ..mysql.settling import Backlog, drop_binary_logs
 from ..services.model import ServiceCounters
 from ..system.probe import Probe
 
-T = TypeVar("T")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 Reset = Literal["none", "copy", "in_place"]
 
 
@@ -34,22 +35,16 @@ class CounterRequest(Instances):
 
 
 class DataPlace(TypedDict):
-    """`io_capacity` is None where the server has its default."""
-
     name: str
     datadir: str
     buffer_pool: int
-    io_capacity: int | None
 
 
-class SettlingRequest(TypedDict):
-    client: str
-    instances: list[DataPlace]
-
-
-class DataRequest(SettlingRequest):
+class DataRequest(TypedDict):
     """`reset` is how the coming sample's writes are undone, and `index_fill` how full index pages are, in percent."""
 
+    client: str
+    instances: list[DataPlace]
     tables: int
     rows: int
     roomy: bool
@@ -84,47 +79,43 @@ def prepare(arguments: DataRequest) -> Progress | DataReady:
         return loading.load(data, arguments["script"], arguments["index_fill"])
 
     with turn():  # a killed run's instalment may still be going on
-        if any(_each(lambda it: _tidy(dataset(it), it), instances)):
+        if any(_each(lambda it: _tidy(dataset(it)), instances)):
             return {"progress": "removing the rows that the last sample added to MySQL"}
         was_loaded = all(dataset(instance).record["loaded"] for instance in instances)
         shares = _each(fill, instances)
         if not was_loaded:
             rows = arguments["tables"] * arguments["rows"] * len(instances)
             return {"progress": f"loading {rows:,} rows into MySQL: {int(100 * sum(shares) / len(shares))}%"}
-        if waiting := _waiting(arguments):
+        if waiting := _waiting([dataset(it).client for it in instances]):
             return waiting
         states = _each(lambda it: _start_over(dataset(it), it, arguments["reset"]), instances)
         return {"start": dict(zip((it["name"] for it in instances), states))}
 
 
-def settle(arguments: SettlingRequest) -> Progress | dict[str, None]:
+def settle(arguments: Instances) -> Progress | dict[str, None]:
     """After a sample that wrote, so that the next one, of whichever suite, has the drives and the CPUs to itself."""
-    for instance in arguments["instances"]:
-        drop_binary_logs(Client(arguments["client"], instance["name"]))
-    return _waiting(arguments) or {}
+    cleanup(arguments)
+    return _waiting([Client(arguments["client"], name) for name in arguments["instances"]]) or {}
 
 
-def _each(work: Callable[[DataPlace], T], instances: Sequence[DataPlace]) -> list[T]:
+def _each(work: Callable[[Item], Result], instances: Sequence[Item]) -> list[Result]:
     with ThreadPoolExecutor(len(instances)) as pool:
         return list(pool.map(work, instances))
 
 
-def _waiting(arguments: SettlingRequest) -> Progress | None:
-    def wait(instance: DataPlace) -> tuple[Backlog, bool]:
-        return settling.settle(Client(arguments["client"], instance["name"]), instance["io_capacity"])
-
-    busy = [left for left, more in _each(wait, arguments["instances"]) if more]
+def _waiting(clients: Sequence[Client]) -> Progress | None:
+    busy = [left for left, more in _each(settling.settle, clients) if more]
     undo, pages = sum(it["unpurged_transactions"] for it in busy), sum(it["dirty_pages"] for it in busy)
     return {"progress": f"MySQL has {undo:,} transactions to purge and {pages:,} pages to flush"} if busy else None
 
 
-def _tidy(data: Dataset, instance: DataPlace) -> bool:
+def _tidy(data: Dataset) -> bool:
     """Tell whether there is more to do."""
     if not data.record["used"]:
         return False
     appended = sorted({*data.record.get("appended", ()), *tidying.remove_appended(data)})
     data.note(appended=appended)
-    _left, more = settling.settle(data.client, instance["io_capacity"])
+    _left, more = settling.settle(data.client)
     if not more:
         tidying.rewind(data, appended)
         data.note(appended=[])
@@ -135,7 +126,7 @@ def _tidy(data: Dataset, instance: DataPlace) -> bool:
 def _start_over(data: Dataset, instance: DataPlace, reset: Reset) -> StartingState:
     restored, pages = data.reset(reset == "copy"), data.leaf_pages()
     data.warm(instance["buffer_pool"], anew=restored)
-    left, _more = settling.settle(data.client, instance["io_capacity"])
+    left, _more = settling.settle(data.client)
     if reset == "in_place":
         data.note(used=True)
     return {"restored": restored, "leaf_pages": pages, **left}

@@ -130,7 +130,7 @@ class Mysql(Desired):
         jobs: list[InstanceJob] = []
         for instance in instances:
             live = seen["instances"].get(instance.name, ABSENT)
-            unit, config = instance.files(host, self.source.series, mysqld)
+            unit, config = instance.files(host, mysqld)
             path = layout.config_path(instance.name)
             differs = common.instance_differs(plan, live, instance.name, unit, path, config)
             derived = self.tuning.derived(len(instance.cpus))

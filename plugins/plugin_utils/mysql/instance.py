@@ -20,11 +20,13 @@ from .tuning import SERVER_DEFAULTS, Share, Tuning
 RECORDED = sorted({"character_set_server", *SERVER_DEFAULTS, *Tuning("tuned", False, {}, {}).options(Share(1, 2**30))})
 TRAITS = ("version", "version_comment", "innodb_use_native_aio", "innodb_numa_interleave")
 FEWEST_OPEN_FILES = 65536
+DEFAULT_IO_CAPACITY = {"8.0": 200, "8.4": 10_000}
 
 
 @dataclass(frozen=True)
 class Instance:
     name: str
+    series: str
     port: int
     cpus: tuple[int, ...]
     nodes: tuple[int, ...]
@@ -51,13 +53,13 @@ class Instance:
     def risks(self) -> list[str]:
         return [name for name, value in sorted(self.options.items()) if options.risk(name, value, bool(self.redo))]
 
-    def files(self, host: Host, series: str, mysqld: str) -> tuple[str, str]:
+    def files(self, host: Host, mysqld: str) -> tuple[str, str]:
         """The unit and the configuration."""
         values = {
             "instance": self,
             "layout": layout,
             "mysqld": mysqld,
-            "series": series,
+            "series": self.series,
             "address": host.address,
             "cpus": format_cpus(self.cpus),
             "policy": "default" if host.system["container"] else self.policy,
@@ -94,11 +96,18 @@ class Instance:
         reason = "a container may neither set nor read it"
         return [] if wanted == "default" else [Setting("numa_policy", wanted, None, "unsupported", reason, "derived")]
 
+    def _is_put_back(self, name: str, shown: str) -> bool:
+        """Between samples the capacities are raised to hurry flushing. Back at their defaults, they are in order."""
+        capacity = str(self.options.get("innodb_io_capacity", DEFAULT_IO_CAPACITY[self.series]))
+        if name == "innodb_io_capacity_max" and capacity.isdigit():
+            return int(shown) in (2 * int(capacity), max(2000, 2 * int(capacity)))
+        return (name, shown) == ("innodb_io_capacity", capacity)
+
     def _variable(self, name: str, seen: MysqlInstanceState, derived: bool) -> Setting:
         shown = seen.get("variables", {}).get(name)
         observed: Value | None = int(shown) if shown and shown.isdigit() else shown
         if name not in self.options:
-            if shown is None or name in seen["set_by_hand"]:
+            if shown is None or (name in seen["set_by_hand"] and not self._is_put_back(name, shown)):
                 return Setting.compared(name, "default", observed)
             return Setting(name, "default", observed, "applied", origin="derived" if derived else "declared")
         wanted = self.options[name]
@@ -137,6 +146,7 @@ def lay_out(
         instances.append(
             Instance(
                 name=layout.NAME + suffix,
+                series=series,
                 port=port + number,
                 cpus=own,
                 nodes=nodes,

@@ -38,6 +38,43 @@ def test_a_variable_that_was_set_by_hand_is_drift_and_restarts_the_server():
     assert [job["restart"] for job in plan.apply["deploy"]["instances"]] == [True]
 
 
+@pytest.mark.parametrize(
+    ("capacity", "most", "drifted"),
+    [("200", "2000", []), ("200", "200000", ["innodb_io_capacity_max"]), ("900", "2000", ["innodb_io_capacity"])],
+)
+def test_capacities_that_were_put_back_to_their_defaults_are_no_drift(capacity, most, drifted):
+    server, values = captured_host("converged"), {"innodb_io_capacity": capacity, "innodb_io_capacity_max": most}
+    live = server.observed["mysql"]["instances"]["benchlab-mysql"]
+    live["variables"] |= values
+    live["set_by_hand"] = list(values)
+    settings = as_captured(Mysql, mysql_profile="stock").plan(server).settings
+    assert [it.name for it in settings if it.name in values and it.status == "drifted"] == drifted
+
+
+@pytest.mark.parametrize(
+    ("nodes", "variables", "overruled"),
+    [
+        (2, {"mysql_series": "8.4"}, True),
+        (2, {"mysql_series": "8.4", "mysql_profile": "stock", "mysql_numa_policy": "bind"}, True),
+        (2, {"mysql_series": "8.4", "mysql_profile": "stock"}, False),
+        (2, {"mysql_series": "8.4", "mysql_settings": {"innodb_numa_interleave": True}}, False),
+        (1, {"mysql_series": "8.4"}, False),
+        (2, {}, False),
+    ],
+)
+def test_8_4_does_not_interleave_against_the_roles_numa_policy(nodes, variables, overruled):
+    archives = dict.fromkeys(("8.0", "8.4"), ARCHIVE["mysql_archives"]["8.0"])
+    build = {**BUILD, "version": f"{variables.get('mysql_series', '8.0')}.40"}
+    (job,) = jobs(host(nodes, mysql={"builds": {MYSQLD: build}}), mysql_archives=archives, **variables)
+    assert ("loose_innodb_numa_interleave = OFF" in job["config"]) is overruled
+
+
+@pytest.mark.parametrize(("settings", "files"), [({}, 65536), ({"max_connections": 100_000}, 132_778)])
+def test_the_unit_allows_the_files_that_connections_and_tables_need(settings, files):
+    (job,) = jobs(host(cores=128), mysql_settings=settings)
+    assert f"LimitNOFILE={files}\n" in job["unit"]
+
+
 def test_teardown_removes_what_a_converged_host_has():
     work = as_captured(Mysql).undo(captured_host("converged")).apply
     assert (work["retire"], work["remove"]["directories"]) == (["benchlab-mysql"], [DATADIR])

@@ -4,7 +4,7 @@ import tarfile
 
 import pytest
 
-from plugins.module_utils.mysql import accounts, build, datadir
+from plugins.module_utils.mysql import accounts, build, datadir, layout, settling, tidying
 from plugins.module_utils.system.errors import ServiceError, StateError
 from plugins.module_utils.system.probe import Probe
 
@@ -91,3 +91,34 @@ def test_the_summary_of_accounts_holds_no_hash():
         "open": [["", "%"], ["test", "%"]],
         "root": "auth_socket",
     }
+
+
+def test_a_roomy_dataset_is_ours(data):
+    (data / layout.schema_name(2, 100, roomy=True)).mkdir()
+    seen = datadir.read(Probe(), str(data))
+    assert (sorted(seen["datasets"]), seen["foreign_schemas"]) == (["benchlab_2x100", "benchlab_2x100_roomy"], [])
+
+
+def test_slices_cover_every_id_once():
+    assert layout.slices(500_001) == [(1, 250_000), (250_001, 500_000), (500_001, 500_001)]
+    assert (layout.slices(120, 101), layout.slices(100, 101)) == ([(101, 120)], [])
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "worth_waiting"),
+    [
+        ((900_000, 5000), (400_000, 80_000), True),
+        ((20, 900_000), (25, 400_000), True),
+        ((50_000, 0), (50_000, 0), False),
+        ((25, 5000), (20, 6000), False),
+    ],
+)
+def test_settling_goes_on_only_while_the_backlog_shrinks(before, after, worth_waiting):
+    backlogs = ({"unpurged_transactions": history, "dirty_pages": dirty} for history, dirty in (before, after))
+    assert settling.shrinking(*backlogs) is worth_waiting
+
+
+def test_a_few_pages_are_no_drift():
+    loaded = {"rows": 100_000, "index": 8000}
+    assert tidying.drifted(loaded, {"rows": 100_016, "index": 7984}, 16) == set()
+    assert tidying.drifted(loaded, {"rows": 100_016, "index": 8400}, 16) == {"index"}

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -18,10 +20,10 @@ def context(params=None, case="oltp_read_write", **more):
     return contexts.context("sysbench", case, params, **more)
 
 
-def parsed(outputs=OUTPUTS, served=QUERIES, threads=4):
+def parsed(outputs=OUTPUTS, served=QUERIES, threads=4, **prepared):
     growth = {**dict.fromkeys(output.COUNTERS, 0), "Com_select": served}
     growth |= {"Innodb_buffer_pool_read_requests": 1000, "Innodb_buffer_pool_reads": 50}
-    point = context({"threads": threads})
+    point = replace(context({"threads": threads}), prepared=prepared)
     return SUITE.parse(point, SUITE.workload(point), contexts.raw("sysbench", outputs, growth))
 
 
@@ -56,6 +58,11 @@ def test_errors_that_sysbench_passes_over_are_caught(old, new, expected):
 def test_counts_that_contradict_each_other_are_caught():
     assert contexts.statuses(parsed(served=QUERIES - 1)) == {"server_count": "invalid"}
     assert contexts.statuses(parsed(threads=64)) == {"littles_law": "suspect"}
+
+
+def test_a_sample_that_starts_on_anothers_undo_is_suspect():
+    start = {"node0": {"unpurged_transactions": 20}, "node1": {"unpurged_transactions": 90_000}}
+    assert contexts.statuses(parsed(start=start)) == {"purged": "suspect"}
 
 
 def test_data_is_sized_from_the_buffer_pool_and_divided_among_instances():
@@ -119,6 +126,7 @@ def test_large_data_needs_no_room_for_a_copy(case):
     assert SUITE.fit(point) == [point.point]
 
 
-def test_two_sizes_contradict_each_other():
+@pytest.mark.parametrize("other", [{"table_size": 1000}, {"size_per_cpu": "64M"}])
+def test_two_sizes_contradict_each_other(other):
     with pytest.raises(LabError, match="Keep one"):
-        SUITE.validate(context({"data_size": "2x", "table_size": 1000}).point, None)
+        SUITE.validate(context({"data_size": "2x", **other}).point, None)

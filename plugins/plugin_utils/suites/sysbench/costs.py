@@ -5,11 +5,9 @@ The rates are cautious figures for one core of a current server and for one flas
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from ....module_utils.mysql.layout import slices
-from ....module_utils.mysql.settling import HURRIED_CAPACITY
 from ...contract.suite import Cost, SampleContext
 from ...core import forms
 from .sizing import GIB, MIB, Sizing
@@ -25,7 +23,7 @@ TRANSACTIONS, TRANSACTIONS_BY_INSTANCE = 500, 100_000  # a second; the first for
 PAGES_DIRTIED, REDO_BYTES = 5, 1500  # by a transaction
 SAMPLE_WRITES = 8  # times the redo: the binary log, undo, and pages twice over
 STARTED_BYTES = 20 * GIB  # of buffer pool a second
-DEFAULT_IO_CAPACITY = {"8.0": 200, "8.4": 10_000}
+FLUSHED_PAGES = 100_000  # a second, by one instance
 # Seconds that even the smallest data takes.
 LOAD_BASE, CHECK_BASE, RESTORE_BASE, SETTLE_BASE, RESTART_BASE = 1.5, 0.3, 0.7, 1.5, 4.0
 
@@ -34,8 +32,10 @@ def costs(context: SampleContext, sizing: Sizing) -> Iterator[Cost]:
     drives = DRIVE_BYTES * max(1, sizing.service.details.get("drives", 1))
     subject = f"{sizing.instances[0]['datadir']}/{sizing.schema}"
     warming = sizing.cached / min(drives, _each(sizing, SCANNED_BYTES * sizing.sessions, SCANNED_BYTES_BY_INSTANCE))
-    if not all((it["datasets"] or {}).get(sizing.schema) for it in sizing.instances):
-        yield Cost("loading", _loading(sizing, drives), int(LOAD_WRITES * sizing.size), "run", subject)
+    if missing := _missing(context, sizing):
+        yield Cost(
+            "loading", missing * _loading(sizing, drives), int(missing * LOAD_WRITES * sizing.size), "run", subject
+        )
     if any(name.startswith("mysql_") for name in context.point.variant):
         pool = sizing.least("innodb_buffer_pool_size")
         yield Cost("restarting", RESTART_BASE * len(sizing.instances) + pool / STARTED_BYTES, 0, "variant", "mysql")
@@ -49,6 +49,14 @@ def costs(context: SampleContext, sizing: Sizing) -> Iterator[Cost]:
         yield Cost("resetting", CHECK_BASE)
     if sizing.kind.writes:
         yield from _after_writes(context, sizing, drives)
+
+
+def _missing(context: SampleContext, sizing: Sizing) -> float:
+    """The share of the data that is not on the host. A variant of the pool starts without any."""
+    if any(name.startswith("storage_pools") for name in context.point.variant):
+        return 1
+    present: int = sum((it["datasets"] or {}).get(sizing.schema, 0) for it in sizing.instances)
+    return max(0.0, 1 - present / sizing.size)
 
 
 def _each(sizing: Sizing, *limits: float) -> float:
@@ -68,18 +76,11 @@ def _after_writes(context: SampleContext, sizing: Sizing, drives: float) -> Iter
     seconds = forms.seconds(context.options["time"]) + forms.seconds(context.options["warmup"])
     cpus = len(sizing.service.cpus) / len(sizing.instances)
     transactions = seconds * _each(sizing, TRANSACTIONS * cpus, TRANSACTIONS_BY_INSTANCE)
-    page, variables = sizing.least("innodb_page_size"), sizing.instances[0]["variables"]
+    page = sizing.least("innodb_page_size")
     unflushed = min(transactions, _each(sizing, sizing.least("innodb_redo_log_capacity") / REDO_BYTES))
     dirty = min(sizing.cached, unflushed * PAGES_DIRTIED * page)
-    capacity = variables.get("innodb_io_capacity", DEFAULT_IO_CAPACITY[sizing.service.details["series"]])
-    flushed = _each(sizing, page * (HURRIED_CAPACITY if hurried_from(variables) else capacity))
+    flushed = _each(sizing, page * FLUSHED_PAGES)
     written = int(transactions * REDO_BYTES * SAMPLE_WRITES + 2 * dirty)
     yield Cost("settling", SETTLE_BASE + dirty / min(drives / 2, flushed), written)
     if sizing.reset == "in_place" and context.options["script"] == "oltp_insert":
         yield Cost("resetting", SETTLE_BASE + seconds / 4)  # rows go in batches, and so faster than they came
-
-
-def hurried_from(variables: Mapping[str, Any]) -> int | None:
-    """The instance's own innodb_io_capacity, if the configuration sets both it and its maximum."""
-    configured = "innodb_io_capacity" in variables and "innodb_io_capacity_max" in variables
-    return int(variables["innodb_io_capacity"]) if configured else None

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
+from ....module_utils.mysql.settling import QUIET_HISTORY
 from ....module_utils.suites.sysbench import DataReady
 from ...checks.throughput import littles_law, steadiness
 from ...contract import load
@@ -57,6 +58,8 @@ def outcome(context: SampleContext, sizing: Sizing, raw: Raw) -> Outcome:
     series, retries, lost = per_second(list(texts.values())), _total(results, "errors"), _total(results, "reconnects")
     queries, served = _total(results, "reads", "writes", "other"), sum(server[name] for name in STATEMENTS)
     slack = retries + GAUGE_STATEMENTS * len(sizing.instances)
+    start = cast(DataReady, context.prepared).get("start")
+    unpurged = max((it["unpurged_transactions"] for it in (start or {}).values()), default=0)
     checks = [
         load.agreement(raw, queries, served, rate * queries / events, slack),
         judged(
@@ -67,6 +70,13 @@ def outcome(context: SampleContext, sizing: Sizing, raw: Raw) -> Outcome:
             "Deadlocks made transactions start over, so this measures contention for rows. Use more data.",
         ),
         judged("reconnects", lost > 0, lost, 0, "MySQL dropped connections. See its log.", "invalid"),
+        judged(
+            "purged",
+            unpurged > QUIET_HISTORY,
+            unpurged,
+            QUIET_HISTORY,
+            "MySQL could not purge the last sample's undo. End the transaction in information_schema.innodb_trx.",
+        ),
         littles_law(rate, mean, sizing.threads),
         *(steadiness(series) if rate >= SLOWEST_STEADY else []),
         *load.apart(context, sizing.service),
@@ -83,7 +93,7 @@ def outcome(context: SampleContext, sizing: Sizing, raw: Raw) -> Outcome:
             "transactions": {name: result["events"] for name, result in named.items()},
             "retries": retries,
             "server": server,
-            "start": cast(DataReady, context.prepared).get("start"),
+            "start": start,
         },
     )
 

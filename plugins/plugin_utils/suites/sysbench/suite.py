@@ -92,7 +92,8 @@ class Sysbench(Suite):
         sizing = Sizing.of(context)
         packed = sizing.instances[0]["variables"].get("innodb_fill_factor", PACKED_FILL)
         arguments = hooks.DataRequest(
-            **_places(sizing),
+            client=sizing.service.details["client"],
+            instances=[_place(it) for it in sizing.instances],
             tables=sizing.tables,
             rows=sizing.rows,
             roomy=sizing.roomy,
@@ -133,7 +134,7 @@ class Sysbench(Suite):
 
     def settling(self, context: SampleContext) -> Call | None:
         sizing = Sizing.of(context)
-        return Call.of(hooks.settle, _places(sizing)) if sizing.kind.writes else None
+        return Call.of(hooks.settle, _servers(sizing)) if sizing.kind.writes else None
 
     def cleanup(self, context: SampleContext) -> Call | None:
         return Call.of(hooks.cleanup, _servers(Sizing.of(context)))
@@ -158,19 +159,9 @@ def _servers(sizing: Sizing) -> hooks.Instances:
     return {"client": sizing.service.details["client"], "instances": [it["name"] for it in sizing.instances]}
 
 
-def _places(sizing: Sizing) -> hooks.SettlingRequest:
-    return {
-        "client": sizing.service.details["client"],
-        "instances": [
-            {
-                "name": it["name"],
-                "datadir": it["datadir"],
-                "buffer_pool": it["variables"]["innodb_buffer_pool_size"],
-                "io_capacity": costs.hurried_from(it["variables"]),
-            }
-            for it in sizing.instances
-        ],
-    }
+def _place(instance: Mapping[str, Any]) -> hooks.DataPlace:
+    buffer_pool = instance["variables"]["innodb_buffer_pool_size"]
+    return {"name": instance["name"], "datadir": instance["datadir"], "buffer_pool": buffer_pool}
 
 
 def _load(context: SampleContext, sizing: Sizing, loader: Host, own: list[Process], starts: int) -> Load:

@@ -1,4 +1,4 @@
-"""wrk exits with 0 through all of these: a client or an nginx out of CPU, one that answers 404, and one that is killed."""
+"""wrk exits with 0 through all of these: a client or an nginx out of CPU, answers of 404, and a killed nginx."""
 
 import json
 import signal

@@ -25,6 +25,7 @@ build_ignore:
   - inventories/vm
   - lab
   - molecule
+  - portraits
   - pyproject.toml
   - rehearsal
   - requirements-dev.txt

@@ -31,6 +31,7 @@ class PortraitRequest(TypedDict):
     tools: list[str]
     versions: dict[str, str]
     mysql_variables: list[str]
+    comments: list[str]  # the roles' own in their services' configuration; any other is withheld
 
 
 class PortraitFile(TypedDict):

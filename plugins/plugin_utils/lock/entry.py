@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...module_utils.record.reading import is_unknown
+from ...module_utils.system.identifiers import SHORTEST_IN_TEXT, serials
 from ..contract.point import Point, assignments
 from ..record.hardware import UNKNOWN, summary
-from ..record.identifiers import SHORTEST_IN_TEXT, serials
 from ..results.model import mapping, mappings
 from .redaction import redacted
 

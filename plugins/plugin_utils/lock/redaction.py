@@ -6,15 +6,13 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from ..record.identifiers import replace_addresses
+from ...module_utils.system.identifiers import SECRET_WORD, URL, replace_addresses
 
 SECRET = "(secret)"
 NO_SECRETS: tuple[Any, ...] = (None, True, False, "", "none", [])
-SECRET_WORD = r"(?:passw(?:or)?d|_pwd|secret|token|credentials?|authorization|cookie|api.?key|identified\s+by)"
 SECRET_NAME = re.compile(rf"{SECRET_WORD}$", re.IGNORECASE)
 SECRET_TEXT = re.compile(rf"({SECRET_WORD}[\"']?[\s=:]+).+", re.IGNORECASE)
 MASKED = re.compile(r"\b(address|serial)\d+\b")  # as `pack` leaves them, so that a masked run compares alike
-URL = re.compile(r"\b[a-z][a-z0-9+.-]*://[^\s\"';]+", re.IGNORECASE)
 
 
 def redacted(value: Any, name: str = "", serials: Collection[str] = ()) -> Any:

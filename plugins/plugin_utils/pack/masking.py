@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ...module_utils.system.identifiers import SERIAL_KEYS, SHORTEST_IN_TEXT, replace_addresses, serials, whole_words
 from ..benchmark import catalogue
 from ..core import roledata
-from ..record.identifiers import SERIAL_KEYS, SHORTEST_IN_TEXT, replace_addresses, serials
 from ..results.model import StoredRun, mapping, mappings, sequence
 from ..results.reader import full_records
 from ..run.folder import file_name
@@ -50,8 +50,7 @@ class Masks:
                 self.kept.append(word)
             else:
                 self._stand_in(word, "word")
-        originals = "|".join(map(re.escape, sorted(self._stand_ins, key=len, reverse=True))) or "(?!)"
-        self._known = re.compile(rf"(?:(?<![a-z0-9])|(?<=\\[nt]))(?:{originals})(?![a-z0-9])", re.IGNORECASE)
+        self._known = whole_words(self._stand_ins)
 
     def text(self, text: str, addresses: bool = True) -> str:
         if addresses:

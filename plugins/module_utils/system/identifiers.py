@@ -1,10 +1,10 @@
-"""What tells one host from another: network addresses in text, and the serial numbers in a host record."""
+"""What must not be shared: secrets and network addresses in text, and the serial numbers in a host record."""
 
 from __future__ import annotations
 
 import ipaddress
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 CANDIDATE = re.compile(
@@ -15,6 +15,8 @@ CANDIDATE = re.compile(
 )
 SERIAL_KEYS = ("serial", "wwid")
 SHORTEST_IN_TEXT = 5  # a shorter one turns up in other text by chance
+SECRET_WORD = r"(?:passw(?:or)?d|_pwd|secret|token|credentials?|authorization|cookie|api.?key|identified\s+by)"
+URL = re.compile(r"\b[a-z][a-z0-9+.-]*://[^\s\"';]+", re.IGNORECASE)
 
 
 def replace_addresses(text: str, substitute: Callable[[str], str]) -> str:
@@ -40,3 +42,9 @@ def serials(value: Any) -> Iterator[str]:
             yield item
         else:
             yield from serials(item)
+
+
+def whole_words(words: Iterable[str]) -> re.Pattern[str]:
+    """Finds any of the words in any case, the longest first, but not within a longer one."""
+    choices = "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
+    return re.compile(rf"(?:(?<![a-z0-9])|(?<=\\[nt]))({choices})(?![a-z0-9])", re.IGNORECASE)

@@ -1,0 +1,20 @@
+---
+# With localhost, this play also runs on an empty inventory.
+- name: Offer the reader as one file
+  hosts: ~^lab_(servers|clients)$,localhost
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Write the reader
+      ansible.builtin.import_role:
+        name: benchlab.poc.capture
+        tasks_from: reader
+
+- name: Record each host as a portrait
+  hosts: ~^lab_(servers|clients)$
+  gather_facts: false
+  become: true
+  vars:
+    ansible_pipelining: true
+  roles:
+    - benchlab.poc.capture

@@ -1,0 +1,3 @@
+---
+capture_output: portraits
+capture_mask: false

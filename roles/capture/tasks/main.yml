@@ -1,0 +1,4 @@
+---
+- name: Take the portrait
+  benchlab.poc.capture:
+  register: capture_result

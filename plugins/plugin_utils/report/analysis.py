@@ -16,11 +16,12 @@ from ..stats.pairing import Contest, System
 from ..stats.points import MeasuredPoint, workload_order
 from . import words
 from .best import Best, best_throughput, price_names
-from .caveats import BETWEEN_RUNS, caveats_of, point_caveats
+from .caveats import BETWEEN_RUNS, caveats_of
 from .differences import between_sides
 from .gate import Gate, apply_gate
 from .options import Options
 from .searches import PeakSearch, searches_of
+from .troubles import point_caveats
 
 
 class SystemPoint(NamedTuple):

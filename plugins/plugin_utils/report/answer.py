@@ -15,7 +15,7 @@ from ..stats.pairing import Contest
 from ..stats.points import MeasuredPoint
 from ..stats.verdicts import VERDICTS, Comparison
 from . import words
-from .analysis import Analysis
+from .analysis import Analysis, Case
 from .tables import Cell, Row, Table, held_text
 
 ACCIDENTS = "More than the hardware differed"
@@ -115,13 +115,15 @@ def highlights(analysis: Analysis) -> Table:
                     Cell(words.centre(result, best.unit), "strong", doubt),
                     words.span(result.interval, best.unit),
                 ]
-                other = ["", ""] if worst is best else [words.centre(worst.result, worst.unit), case.point_label(worst)]
-                rows.append(
-                    [Cell(case.name, "name"), system.label, best.primary, *figures, case.point_label(best), *other]
-                )
+                other = ["", ""] if worst is best else [words.centre(worst.result, worst.unit), _at(case, worst)]
+                rows.append([Cell(case.name, "name"), system.label, best.primary, *figures, _at(case, best), *other])
     first = "Best" if any(row[-1] for row in rows) else "Result"
     headers = ["Case", "Host", "Metric", first, "95% interval", "At", "Worst", "At"]
     return Table.of(headers, rows, [first, "95% interval", "Worst"])
+
+
+def _at(case: Case, point: MeasuredPoint) -> str:
+    return case.point_label(point).removeprefix("at ")
 
 
 def _ranked(points: list[MeasuredPoint]) -> list[MeasuredPoint]:

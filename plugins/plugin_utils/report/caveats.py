@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 
 from ..benchmark import catalogue
 from ..core.display import counted
 from ..results.model import StoredRun, mapping, mappings, sequence
-from ..stats.pairing import System
-from ..stats.points import MeasuredPoint
 from . import words
 
 BETWEEN_RUNS = "The sides were measured in separate runs, so these verdicts leave out day-to-day variation."
@@ -23,58 +21,6 @@ def caveats_of(run: StoredRun) -> list[str]:
         *_hosts(run),
         *map(words.plain, sequence(run.info.get("notes"))),
     ]
-
-
-def point_caveats(systems: list[System]) -> Iterator[str]:
-    """One line for each kind of trouble on each host, with the cases that have it."""
-    for system in systems:
-        for describe in _POINT_TROUBLES:
-            groups: dict[str, list[MeasuredPoint]] = defaultdict(list)
-            for point in system.points.values():
-                if trouble := describe(point):
-                    groups[trouble].append(point)
-            for trouble, points in groups.items():
-                cases = list(dict.fromkeys(f"{it.workload.suite} {it.workload.case}" for it in points))
-                where = f"{system.label}, {counted(len(points), 'point')} of {words.listing(cases)}"
-                yield f"{where}: {trouble}{_advice(points) if describe is _held else ''}"
-    if len({"method" in it.work for system in systems for it in system.points.values() if it.cores}) > 1:
-        yield (
-            "Some samples come from a release that divided by all the cores given, and others by those that could do "
-            "the work. Do not compare their figures per core."
-        )
-
-
-def _held(point: MeasuredPoint) -> str | None:
-    return point.held and f"held by the {point.held.resource}, so the server may do better."
-
-
-def _advice(points: list[MeasuredPoint]) -> str:
-    first, *others = dict.fromkeys(point.held.advice for point in points if point.held)
-    return f" For example: {first}" if others else f" {first}"
-
-
-def _unfinished(point: MeasuredPoint) -> str | None:
-    if point.peak is None or point.peak.reached or point.held:
-        return None
-    if point.peak.overloaded:
-        return "the search found no load that was low enough, so no verdict rests on the result."
-    return "the search ended before it found the peak, so the server may do better."
-
-
-def _superseded(point: MeasuredPoint) -> str | None:
-    if not point.superseded:
-        return None
-    return (
-        "the method was corrected between releases while the run was under way. "
-        "Only the repeats of the newest method count."
-    )
-
-
-def _inconsistent(point: MeasuredPoint) -> str | None:
-    return point.inconsistency and "the repeats do not belong together, so no verdict rests on their figures."
-
-
-_POINT_TROUBLES: tuple[Callable[[MeasuredPoint], str | None], ...] = (_held, _unfinished, _superseded, _inconsistent)
 
 
 def _progress(run: StoredRun) -> Iterator[str]:

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 
-from ..core import forms
-from ..results.model import PEAK_LIMIT, StoredPilot
+from ..results.model import StoredPilot
 from . import words
 from .analysis import Analysis
 from .figures import MAX_LINES, Axis, Chart, ChartMark, Line
-from .searches import PeakSearch
+from .searches import PeakSearch, p99_limit_of
 from .tables import Cell, Row, Table
 
 _ENDINGS = {
@@ -69,7 +67,9 @@ def pilot_charts(searches: list[PeakSearch]) -> Iterator[Chart]:
     for start in range(0, len(searches), MAX_LINES):
         shown = searches[start : start + MAX_LINES]
         yield from _against_load(shown, Axis("throughput", "1/s"), lambda pilot: pilot.operations)
-        yield from _against_load(shown, Axis("p99 latency", "s", log=True), lambda pilot: pilot.p99, _limit(shown[0]))
+        yield from _against_load(
+            shown, Axis("p99 latency", "s", log=True), lambda pilot: pilot.p99, p99_limit_of(shown[0].workload)
+        )
 
 
 def _against_load(
@@ -91,10 +91,3 @@ def _line(search: PeakSearch, figure: Callable[[StoredPilot], float | None]) -> 
     if search.peak is None:
         return Line(label, marks)
     return Line(f"{label}: {words.load(search.peak)}", marks, search.peak.value)
-
-
-def _limit(search: PeakSearch) -> float | None:
-    if PEAK_LIMIT in search.workload.params:
-        with suppress(ValueError):
-            return forms.seconds(search.workload.params[PEAK_LIMIT])
-    return None

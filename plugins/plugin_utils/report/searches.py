@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from contextlib import suppress
 from typing import NamedTuple
 
-from ..results.model import StoredPeak, StoredPilot, StoredRun, WorkloadKey
+from ..core import forms
+from ..results.model import PEAK_LIMIT, StoredPeak, StoredPilot, StoredRun, WorkloadKey
 from ..stats.pairing import System
 from ..stats.points import value_order, workload_order
 
@@ -34,6 +36,14 @@ def searches_of(runs: list[StoredRun], systems: list[System]) -> list[PeakSearch
         for host in sorted(pilots, key=value_order):
             found += _joined(f"{run.folder.name}/{host}" if len(runs) > 1 else host, pilots[host], {})
     return sorted(found, key=lambda search: workload_order(search.workload))
+
+
+def p99_limit_of(workload: WorkloadKey) -> float | None:
+    """The limit that the workload's search had, in seconds."""
+    if PEAK_LIMIT in workload.params:
+        with suppress(ValueError):
+            return forms.seconds(workload.params[PEAK_LIMIT])
+    return None
 
 
 def _joined(

@@ -96,3 +96,9 @@ def test_a_heat_map_leaves_the_pairs_that_were_not_measured_blank(tmp_path):
     (heat,) = choose_charts(report(write_run(tmp_path, samples)).analysis)[0]["fio randread_4k"]
     assert [[mark.x for mark in line.marks] for line in heat.lines] == [[0, 1], [1], [2]]
     assert heat.subtitle == "sut1; blank pairs have no result"
+
+
+@pytest.mark.parametrize(("noise", "said"), [(0.02, False), (0.1, True)])
+def test_a_precision_that_the_repeats_fell_far_short_of_is_a_caveat(noise, said):
+    caveats = reported(repeats(1000, noise=noise), info={"precision": 0.02}).caveats
+    assert ["twice as wide as the precision of 2%" in caveat for caveat in caveats] == [True] * said

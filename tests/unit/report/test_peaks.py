@@ -88,6 +88,13 @@ def test_a_server_that_met_the_p99_limit_at_no_load_wins_nothing():
     assert [failure.subject[:4] for failure in analysis.gate.failures] == ["slow"]
 
 
+@pytest.mark.parametrize(("p99", "said"), [(0.004, False), (0.006, True)])
+def test_repeats_that_pass_the_limit_which_their_pilot_kept_are_a_caveat(p99, said):
+    peak = {"parameter": "numjobs", "value": 8, "ended": "p99_limit", "reason": ""}
+    caveats = reported(repeats(1000, p99=p99, params={"numjobs": "peak", **LIMIT}, peak=peak)).caveats
+    assert ["above the p99_limit" in caveat for caveat in caveats] == [True] * said
+
+
 def test_a_run_that_was_killed_during_its_search_shows_the_pilots_so_far(tmp_path):
     write_run(tmp_path, [], {"state": "running"}, pilots=peak_search("sut1", 4e5, 4)[0])
     with (tmp_path / "pilots.jsonl").open("a") as stream:

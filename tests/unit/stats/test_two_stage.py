@@ -96,6 +96,14 @@ def test_intervals_and_false_winners_hold_their_rates(scene):
     assert bare <= at_most(0.06)
 
 
+def test_very_unlike_noise_is_about_as_hard_as_with_ten_fixed_repeats():
+    staged, fixed = (simulate(Server(0.01, precision=it), Server(0.05, precision=it)) for it in (PRECISION, None))
+    usual, bare, before = false_winners(staged, 0.05), false_winners(staged, 0.0), false_winners(fixed, 0.0)
+    print(f"\n1% against 5%: {usual:.1%}; without a margin {bare:.1%}, and {before:.1%} with ten fixed repeats")
+    assert usual <= 0.02
+    assert bare <= at_most(0.12)
+
+
 @pytest.mark.parametrize("other", [0.01, 0.03])
 def test_drift_that_only_the_side_with_more_repeats_sees_makes_no_winner(other):
     trials = simulate(Server(0.01, drift=0.02), Server(other, drift=0.02))

@@ -137,7 +137,8 @@ def test_every_experiments_fio_points_fit_a_raw_pool_of_100_gib_drives(point, se
     entries = [at_length(Fields(entry), length, None) for entry in catalogue.experiment(name)["plan"]]
     for entry in (it for it in entries if it["suite"] == "fio"):
         for values in product(*entry["sweep"].values()):
-            params = {**entry["params"], **dict(zip(entry["sweep"], values))}
+            declared = {**entry["params"], **dict(zip(entry["sweep"], values))}
+            params = {name: 1 if value == "peak" else value for name, value in declared.items()}
             try:
                 lay_out(point(entry["case"], **params), host)
             except DoesNotFit:

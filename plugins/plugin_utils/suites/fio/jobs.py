@@ -18,7 +18,7 @@ from ...core.spelling import advice
 from . import jobfile, queues, spread
 from .params import FIO_OPTIONS, MIB, MOST_JOBS, overridden, per_direction, settled
 from .scale import Extent
-from .spread import Job, Stretch, Spread
+from .spread import Job, Spread, Stretch
 
 TIMES = ("runtime", "ramp_time")
 FIO_DEFAULTS = {"rw": "read", "bs": "4k", "ioengine": "psync", "iodepth": 1, "numjobs": 1, "direct": False}

@@ -16,7 +16,8 @@ from ..stats.points import MeasuredPoint
 from ..stats.verdicts import VERDICTS, Comparison
 from . import words
 from .analysis import Analysis, Case
-from .tables import Cell, Row, Table, held_text
+from .cells import Cell, Row, Table
+from .tables import held_text
 
 ACCIDENTS = "More than the hardware differed"
 _OBSTACLES = {"method": "another method", "harness": "held by the harness"}

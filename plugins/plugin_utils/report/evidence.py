@@ -11,8 +11,8 @@ from ..stats.pairing import Contest
 from ..stats.points import MeasuredPoint
 from . import words
 from .analysis import Analysis, Case
+from .cells import Cell, Row, Table
 from .differences import facts
-from .tables import Cell, Row, Table
 
 MAX_DOUBTFUL = 500
 MAX_COMMANDS = 5000

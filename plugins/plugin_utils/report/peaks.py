@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from ..results.model import StoredPilot
 from . import words
 from .analysis import Analysis
+from .cells import Cell, Row, Table
 from .figures import MAX_LINES, Axis, Chart, ChartMark, Line
 from .searches import PeakSearch, p99_limit_of
-from .tables import Cell, Row, Table
 
 _ENDINGS = {
     "plateau": "throughput stopped rising",

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ..core import display
 from . import answer, tables, words
 from .analysis import Analysis
-from .tables import Table
+from .cells import Table
 
 _TERMINAL_ROWS = 60
 _MARKDOWN_ROWS = 100

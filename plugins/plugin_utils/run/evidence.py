@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from statistics import median
 from typing import Any, TypedDict
 
 from ...module_utils.instruments.model import InstrumentOptions
@@ -11,7 +12,7 @@ from ...module_utils.measure.model import CommandRecord
 from ...module_utils.measure.server import NAME as SERVER_UNIT
 from ..benchmark import catalogue
 from ..checks import bottleneck, counters, generator, surroundings
-from ..checks.activity import Activity
+from ..checks.activity import SHORTEST_STEP, Activity, Span
 from ..checks.bottleneck import Candidate
 from ..checks.generator import GeneratorUse
 from ..contract.load import within_quota
@@ -84,10 +85,11 @@ def assess(context: SampleContext, workload: Workload, raw: Raw, outcome: Outcom
     evidence.checks += _server_checks(context, workload, raw, server, outcome)
 
     busy, generated = server.busy_cpus(), _is_generated(context)
+    share = None if busy is None else min(1.0, _busy_share(server))
     if busy is not None and generated and context.local and server.container:  # one cgroup holds both
         busy = max(0.0, busy - generator.cpus_used(_commands(context.server, workload, raw)))
+        share = min(1.0, busy / server.capacity)
     evidence.metrics.update(_efficiency(busy, working_cores(context, workload), outcome))
-    share = None if busy is None else min(1.0, busy / server.capacity)
     use, host = generator.busiest([_use(it, hosts[it.name], context, workload, raw, outcome) for it in loaders], share)
     candidates = list(bottleneck.server_candidates(server, share, None if generated else use))
     if generated:
@@ -134,6 +136,13 @@ def _activity(host: Host, cpus: tuple[int, ...], raw: Raw) -> Activity:
     return Activity(raw.windows[host.name]["telemetry"], cpus, _in_container(host))
 
 
+def _busy_share(activity: Activity) -> float:
+    """Of the whole window or of its median second, if that is more: a slow start must not hide saturated CPUs."""
+    ticks = activity.record["ticks"]
+    seconds = [activity.busy_cpus(span) or 0 for span in map(Span, ticks, ticks[1:]) if span.seconds >= SHORTEST_STEP]
+    return max(activity.busy_cpus() or 0, median(seconds or [0])) / activity.capacity
+
+
 def _commands(host: Host, workload: Workload, raw: Raw) -> list[CommandRecord]:
     return [raw.loads[host.name]["commands"][command.name] for command in workload.loads[host.name].commands]
 
@@ -153,7 +162,7 @@ def _use(
     runnable = min(cpus, _threads(host, workload) or cpus)
     capacity = min(runnable, activity.record["quota"] or runnable)
     own = generator.cpus_used(_commands(host, workload, raw)) / capacity
-    share = own if context.local else max(own, (activity.busy_cpus() or 0) / activity.capacity)
+    share = own if context.local else max(own, _busy_share(activity))
     return GeneratorUse(host.name, share, outcome.details.get("polling", {}).get(host.name, 0.0), capacity < runnable)
 
 

@@ -159,6 +159,14 @@ def test_a_containers_limit_is_not_read_from_the_rest_of_its_machine():
     assert found.telemetry["sut1"]["machine_cpu_user"]["values"] == [0.7, 0.7]
 
 
+def test_a_slow_first_second_does_not_hide_a_server_at_its_quota():
+    used = (0, 0.06, 0.159, 0.259)  # CPU seconds so far
+    ticks = [{**window()["telemetry"]["ticks"][0], "time": second, "cgroup": it} for second, it in enumerate(used)]
+    found = assess({"ticks": ticks, "quota": 0.1}, {"cgroup": 0.5}, container="docker")
+    assert found.limit["resource"] == "server CPU"
+    assert found.metrics["busy_cpus"].value == pytest.approx(0.259 / 3)
+
+
 def test_both_sides_have_a_value_for_each_whole_second():
     series = {name: it["values"] for name, it in assess().telemetry["load1"].items()}
     expected = {"cpu_busy": 0.1, "core.3.busy": 0.1, "softirq.net_rx": 1000, "disk.nvme0n1.read": 4096}

@@ -63,7 +63,8 @@ def fresh(lab, playbook):
 def stages(fresh, playbook):
     provision = {"ansible.builtin.import_role": {"name": "benchlab.poc.lab"}}
     path = fresh[0].parent / "stages.yml"
-    tasks = [*inspecting("fresh"), provision, *inspecting("provisioned")]
+    masked = {"benchlab.poc.capture": {}, "vars": {"capture_output": "masked", "capture_mask": True}}
+    tasks = [*inspecting("fresh"), provision, *inspecting("provisioned"), masked]
     path.write_text(yaml.safe_dump([{"hosts": "sut1", "gather_facts": False, "tasks": tasks}]))
     done = playbook(path, LAB)
     assert done.rc == 0, done.output
@@ -122,19 +123,17 @@ def test_the_reader_says_when_it_is_not_root(lab, fresh, stages):
     assert "without root" in portrait(path).caveats[0]
 
 
-def test_no_secret_or_name_leaves_the_host(lab, fresh, stages, playbook):
+def test_no_secret_or_name_leaves_the_host(lab, fresh, stages):
     lab.run(PLANT)
     password = lab.run("sed -n 's/^mysql-password=//p' /etc/benchlab/mysql/sysbench.cnf").stdout.strip()
     plain = vendor_runs(lab, fresh[0], f"python3 {READER}", "plain.json")[1].read_text()
     assert [it for it in ("hunter", password, "PRIVATE KEY") if it in plain] == []
 
-    done = playbook("capture", {**LAB, "capture_mask": True, "capture_output": "masked"}, args=["--limit", "sut1"])
-    assert done.rc == 0, done.output
     names = [lab.run("hostname").stdout.strip(), *(it["address"] for it in lab.hosts.values())]
     names += lab.run("cat /sys/class/net/eth0/address").stdout.split()
     assert all(name in plain for name in names)
     by_vendor = vendor_runs(lab, fresh[0], f"python3 {READER} --mask", "masked.json")[1]
-    for path in (done.cwd / "masked/sut1.portrait.json", by_vendor):
+    for path in (stages / "masked/sut1.portrait.json", by_vendor):
         assert [name for name in names if name in path.read_text()] == []
         masked, expected = rehearsed(lab, path), real(stages, "provisioned")
         assert (masked["refusals"], masked["services"]) == ([], expected["services"])

@@ -18,7 +18,7 @@ SECRET_NAME = re.compile(
     rf"({SECRET_WORD}|pass|passphrase|pw|psk|\bpin|key|auth|(secret|role)_id|init_(connect|replica|slave))$",
     re.IGNORECASE,
 )
-ASSIGNED_SECRET = re.compile(rf"({SECRET_WORD}\w*[\"']?[ \t]*[=:][ \t]*)(\"[^\"\n]*\"|[^\s,]+)", re.IGNORECASE)
+ASSIGNED_SECRET = re.compile(rf"({SECRET_WORD}(?:_\w+)?[\"']?[ \t]*[=:][ \t]*)(\"[^\"\n]*\"|[^\s,]+)", re.IGNORECASE)
 SECRET_OPTION = re.compile(rf"(--[\w-]*{SECRET_WORD} +)(\"[^\"\n]*\"|\S+)", re.IGNORECASE)
 FOREIGN_COMMENT = re.compile(r"(--comment | # |log prefix=)(?!\"?benchlab)(\"[^\n]*?(?<!\\)\"|(?<=# ).*|\S+)")
 UNIT_SECRET = re.compile(r"^(\s*(?:Environment|\w*Credential\w*)\s*=)(?:.*\\\n)*.*", re.MULTILINE)

@@ -19,6 +19,7 @@ from .description import Description
 from .hardware import NIC, NIC_IDENTITY, ROOT, SYSTEM_SIZE
 from .record import record_of
 
+TITLES = {"debian": "Debian", "ubuntu": "Ubuntu", "rhel": "RHEL", "almalinux": "AlmaLinux", "rocky": "Rocky Linux"}
 SYSTEM_FREE = SYSTEM_SIZE * 9 // 10
 SSH: Listener = {"ip": "0.0.0.0", "port": 22, "ours": False}
 PUBLIC_ZONE = f"public (active)\n  target: default\n  interfaces: {NIC['name']}\n  services: ssh\n  rich rules: \n"
@@ -74,7 +75,7 @@ def _system(server: Description, cores: list[PhysicalCore], drives: list[Device]
             "family": system["family"],
             "release": server.release,
             "codename": system.get("codename"),
-            "name": f"{system['name']} {server.release}",
+            "name": f"{TITLES[server.distribution]} {server.release}",
         },
         "arch": server.architecture,
         "kernel": system["kernel"].format(arch=server.architecture, debian=DEBIAN_ARCHITECTURES[server.architecture]),

@@ -56,7 +56,8 @@ def tunables_of(server: Description, drives: list[Device]) -> dict[str, dict[str
 
 
 def sysctls_of(server: Description) -> dict[str, str | None]:
-    return {**usual()["sysctls"], "kernel.numa_balancing": str(int(server.nodes > 1))}
+    own = server.installation.get("sysctls", {})
+    return {**usual()["sysctls"], **own, "kernel.numa_balancing": str(int(server.nodes > 1))}
 
 
 def ethtool_of(server: Description) -> dict[str, str]:

@@ -3,17 +3,21 @@ import re
 
 import pytest
 
+from plugins.module_utils.portrait.masking import masked
 from plugins.module_utils.portrait.model import PortraitFile
+from plugins.module_utils.portrait.redaction import without_secrets
 from plugins.plugin_utils.portrait.reading import portrait
 from plugins.plugin_utils.portrait.shape import flaw
 from tests.fixtures.portrait.hosts import HOSTNAME
 from tests.fixtures.portrait.planning import planned
 from tests.fixtures.report.schemas import violations
+from tests.fixtures.storage.synthetic import Machine, resolve
 
 POOL = {"name": "data", "layout": "raid0", "mount": "/srv/data", "drives": {"transport": "nvme", "count": 3}}
 TUNED = {
     "kernel_profile": "latency",
     "kernel_boot_args": ["mitigations=auto", "isolcpus=1"],
+    "kernel_sysctl": {"net.ipv4.tcp_syncookies": 0},
     "network_nics": ["enp0s4"],
     "network_channels": 1,
     "network_offloads": {"tso": False},
@@ -86,10 +90,10 @@ def test_network_filesystems_are_not_touched(server):
 @pytest.mark.parametrize("name", [HOSTNAME, "debian", "kernel", "nvme", "data"])
 def test_a_masked_portrait_plans_the_same_drives(server, name):
     server.put("/proc/sys/kernel/hostname", name)
-    plain, masked = (planned(server.portrait(mask), INVENTORIES[1]) for mask in (False, True))
-    assert masked.to_data()["refusals"] == []
-    assert [it.name for it in masked.host.pools["data"].drives] == [it.name for it in plain.host.pools["data"].drives]
-    assert [it["status"] for it in masked.settings] == [it["status"] for it in plain.settings]
+    plain, hidden = (planned(server.portrait(mask), INVENTORIES[1]) for mask in (False, True))
+    assert hidden.to_data()["refusals"] == []
+    assert [it.name for it in hidden.host.pools["data"].drives] == [it.name for it in plain.host.pools["data"].drives]
+    assert [it["status"] for it in hidden.settings] == [it["status"] for it in plain.settings]
 
 
 def test_a_masked_portrait_holds_no_name_address_or_serial(server):
@@ -99,7 +103,24 @@ def test_a_masked_portrait_holds_no_name_address_or_serial(server):
     server.put("/sys/block/sdz/size", 0)
     server.put("/sys/class/dmi/id/product_serial", "CZJ1234ABC")
     telling = ["db7", "acme", "labnvme", "labsata", "198.51.100.2", "52:54:00", "5002538e40a1b2c3", "czj1234abc"]
-    plain, masked = (server.capture(mask).read_text().lower() for mask in (False, True))
+    plain, hidden = (server.capture(mask).read_text().lower() for mask in (False, True))
     assert [word for word in telling if word in plain] == telling
-    assert [word for word in telling if word in masked] == []
+    assert [word for word in telling if word in hidden] == []
     assert planned(server.portrait(mask=True), TUNED).plans["network"].actions == []
+
+
+@pytest.mark.parametrize("layout", ["raid10", "lvm_striped", "raw"])
+def test_a_built_pool_is_still_whole_in_a_masked_file(tmp_path, captured, layout):
+    pools = [{"name": "data", "layout": layout, "drives": {"count": 4}} | ({} if layout == "raw" else {"mount": "/d"})]
+    machine, seen = Machine(), json.loads(captured)
+    for serial in ("S5P2NG0R1", "PHAB 77_2", "x8k2a0001", "Z9", "S5P2NG0R10"):
+        machine.drive(serial)
+    built = machine.provision(pools).host(resolve(pools)).observed["storage"]
+    directories = {path: {**it, "exists": True} for path, it in built["directories"].items()}
+    seen["storage"] = {**built, "directories": {**seen["storage"]["directories"], **directories}}
+    path = tmp_path / "masked.json"
+    path.write_text(json.dumps(masked(without_secrets(seen))))
+    plan, expected = planned(portrait(path), {"storage_pools": pools}).plans["storage"], machine.plan(pools)
+    assert (plan.refusals, plan.actions, plan.settings) == ([], [], expected.settings)
+    assert [it.name for it in plan.pools["data"].drives] == [it.name for it in expected.pools["data"].drives]
+    assert not re.search("S5P2|PHAB|x8k2|Z9", path.read_text())

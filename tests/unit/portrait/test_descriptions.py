@@ -87,6 +87,12 @@ def test_a_sysctl_that_kernels_have_dropped_is_refused():
     assert "no such sysctl" in inspection.plans["kernel"].refusals[0]
 
 
+def test_the_scheduler_s_sysctls_are_there_only_on_old_kernels():
+    variables = {"kernel_sysctl": {"kernel.sched_migration_cost_ns": 5000000}}
+    plans = (planned(portrait({"distribution": f"rocky {it}"}), variables).plans["kernel"] for it in (8, 9))
+    assert [bool(plan.refusals) for plan in plans] == [False, True]
+
+
 def test_names_get_documentation_addresses_and_addresses_stay():
     host = planned(portrait({}), {}, address="sut1", clients={"load1": "load1", "load2": "203.0.113.1"}).host
     assert (host.address, host.clients) == ("203.0.113.3", {"load1": "203.0.113.2", "load2": "203.0.113.1"})

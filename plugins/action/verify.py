@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ..plugin_utils.actions.record import LockAction
-from ..plugin_utils.benchmark.former import former_points
+from ..plugin_utils.benchmark.expansion import expand
 from ..plugin_utils.core.display import cell
 from ..plugin_utils.core.errors import LabError
 from ..plugin_utils.core.readback import faults, summary
+from ..plugin_utils.core.variables import Variables
 from ..plugin_utils.lock import revisions, sorting, text
 from ..plugin_utils.lock.accepted import Accepted, idle, read_accepted
 from ..plugin_utils.lock.entry import LockEntry, plan_of
@@ -57,7 +58,8 @@ class ActionModule(LockAction):
     def former_plan(self, revision: int) -> dict[str, Any] | None:
         """What this inventory planned with the shipped experiments of that revision; None if it could not have."""
         try:
-            points = former_points(revision, self.variables(), lambda variant: self.desired(variant).lab)
+            former = Variables(revisions.with_experiments_of(revision, self.variables().data))
+            points = expand(former, lambda variant: self.desired(variant).lab).points
         except LabError:
             return None
         return plan_of(points, len(self.clients()))

@@ -6,10 +6,11 @@ import sys
 
 import pytest
 
-from plugins.plugin_utils.benchmark.former import former_points
+from plugins.plugin_utils.benchmark.expansion import expand
 from plugins.plugin_utils.core.variables import Variables, overlaid
 from plugins.plugin_utils.lab import DesiredHost
 from plugins.plugin_utils.lock.entry import plan_of
+from plugins.plugin_utils.lock.revisions import with_experiments_of
 from tests.fixtures.upgrade import check_out
 
 POOLS = [
@@ -39,7 +40,7 @@ def former_plan(revision, given):
     def lab_under(variant):
         return DesiredHost.resolve(Variables({**values, **overlaid(values, variant)})).lab
 
-    return plan_of(former_points(revision, Variables(given), lab_under), 0)
+    return plan_of(expand(Variables(with_experiments_of(revision, given)), lab_under).points, 0)
 
 
 @pytest.mark.parametrize(("commit", "revision"), [("6b63f7f", 1)])

@@ -9,6 +9,7 @@ from ..contract.suite import Cost, SampleContext
 from ..core.host import Host, Pool
 from . import catalogue
 
+RESYNCING = "resyncing"
 SYNCED_MEMBER_RATE = 400e6  # bytes a second that md resyncs on each member, with its speed limit lifted
 SYNCED_ARRAY_RATE = 4e9  # and on all together, since one kernel thread does it
 SECONDS_TO_REBOOT = 100
@@ -68,4 +69,4 @@ def _resync(pool: Pool) -> Cost | None:
         return None
     member = pool.size / with_data
     seconds = member / min(SYNCED_MEMBER_RATE, SYNCED_ARRAY_RATE / count)
-    return Cost("resyncing", seconds, int(member * (count - with_data)))
+    return Cost(RESYNCING, seconds, int(member * (count - with_data)))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..benchmark.costs import PointCosts, ServerCosts
+from ..benchmark.costs import RESYNCING, PointCosts, ServerCosts
 from ..contract.point import Point, digest
 from ..contract.suite import Cost
 from .schedule import Step, costly_part
@@ -66,7 +66,8 @@ class Walk:
         return _spent([*self._switch(step.point.variant), *self._sample(step)])
 
     def end(self) -> Spending:
-        return _spent([*self._switch({}), self._effort(AROUND, LEAVING)])
+        """The run does not wait for an array that it has put back."""
+        return _spent([*(it for it in self._switch({}) if it.kind != RESYNCING), self._effort(AROUND, LEAVING)])
 
     def _effort(self, kind: str, effort: Effort) -> Cost:
         return Cost(kind, effort.calls * self.call_seconds + effort.seconds)

@@ -127,9 +127,11 @@ def _higher(good: Sequence[Pilot], beyond: Pilot | None, obstacle: Obstacle) -> 
 
 
 def _peak(good: Sequence[Pilot], too_high: tuple[str, str] | None, obstacle: Obstacle | None) -> Peak:
-    best, top = max(good, key=lambda it: it.throughput or 0), good[-1].load
-    chosen = next(it for it, rate in zip(good, _rates(good)) if rate >= NEAR_BEST * max(_rates(good)))
-    if held := chosen.held or best.held:
+    top, near = good[-1].load, [it for it, rate in zip(good, _rates(good)) if rate * RISE >= max(_rates(good))]
+    # Busy threads of the tool were not the limit if more of them, at ease, got no further.
+    near = [it for it in near if not (it.held and it.held[0] == "tool")] or near
+    chosen = next(it for it, rate in zip(near, _rates(near)) if rate >= NEAR_BEST * max(_rates(near)))
+    if held := next((it.held for it in near if it.held), None):
         return Peak(chosen.load, *held, reached=False)
     if _flat_steps(good):
         return Peak(chosen.load, "plateau", f"Throughput rose no further, up to {top:,}.", reached=True)

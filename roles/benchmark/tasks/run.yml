@@ -29,6 +29,7 @@
       ansible.builtin.include_tasks: switch.yml
       vars:
         __benchmark_segment: {steps: [], servers: ["{{ inventory_hostname }}"]}
+        storage_wait_for_sync: false  # nothing is measured after this, and a large array takes days
 
     - name: Clean up and give up the leases
       benchlab.poc.enlist:

@@ -58,13 +58,13 @@ def test_a_restart_is_paid_with_each_switch():
     assert found.spent["restarting"] == 100 * (changes + 1)
 
 
-def test_resyncs_count_for_provisioning_for_a_variant_and_for_the_way_back():
+def test_resyncs_count_for_provisioning_and_for_a_variant_but_not_for_the_way_back():
     variant = {"storage_pools.data.layout": "raid6"}
     costs = {digest({}): {"data": Cost("resyncing", 1)}, digest(variant): {"data": Cost("resyncing", 100)}}
 
     found = alone([Point("fio", "x", variant=variant, repeats=3)], resyncs=costs, unbuilt=["data"])
 
-    assert found.spent["resyncing"] == 102
+    assert found.spent["resyncing"] == 101
 
 
 @pytest.mark.parametrize(("layout", "size", "hours"), [("raid6", 22 * 4e12, 6.67), ("raid0", 24 * 4e12, None)])

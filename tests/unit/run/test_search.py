@@ -85,6 +85,13 @@ def test_a_plateau_that_is_not_the_servers_names_what_to_add(what):
     assert (found.ended, found.check().status, found.check().advice) == (what, "suspect", "Add one.")
 
 
+@pytest.mark.parametrize(("what", "value", "ended"), [("client", 64, "client"), ("tool", 128, "plateau")])
+def test_one_held_pilot_on_the_plateau_blames_a_client_but_not_a_thread(what, value, ended):
+    found, _loads = search(lambda load: replace(queue(load), held=(what, "Add one.") if load == 64 else None))
+
+    assert (found.value, found.ended) == (value, ended)
+
+
 def test_the_most_that_the_hosts_can_run_is_tried_and_named():
     found, loads = search(lambda load: queue(load, slots=1000), most=100)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tempfile
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from ..system.files import make_folder, write_atomically
 from ..system.probe import Probe
 from . import site
 from .model import NginxDeployment
+from .observe import read_workers
 from .request import prove
 
 KEYS = {"rsa": ["rsa:2048"], "ecdsa": ["ec", "-pkeyopt", "ec_paramgen_curve:prime256v1"]}
@@ -30,7 +32,7 @@ def deploy(wanted: NginxDeployment) -> None:
     units.install({site.CONFIG: config, f"{units.UNIT_DIR}/{UNIT}": wanted["unit"]})
     units.relabel(home, site.ETC)
     units.systemctl("start", UNIT)
-    units.wait_until(_answers, UNIT)
+    units.wait_until(lambda: _answers() and has_all_workers(Probe(), config), UNIT)
     try:
         for url in wanted["urls"]:
             for body in (None, *sizes):
@@ -38,6 +40,12 @@ def deploy(wanted: NginxDeployment) -> None:
     except ServiceError:
         units.stop([UNIT])  # so that the next run does not take it for sound
         raise
+
+
+def has_all_workers(probe: Probe, config: str) -> bool:
+    """The first worker answers while the master still starts the others, which takes seconds for hundreds."""
+    wanted, master = re.search(r"^worker_processes (\d+);", config, re.MULTILINE), probe.number(f"{site.RUN}/pid")
+    return master is not None and len(read_workers(probe, master)) >= (int(wanted[1]) if wanted else 1)
 
 
 def _make_certificate(kind: str) -> None:

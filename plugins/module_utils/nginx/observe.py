@@ -24,7 +24,7 @@ def read(probe: Probe, request: ServiceRequest) -> NginxSection | None:
     return {
         **instance,
         "version": version[1] if version else None,
-        "workers": _read_workers(probe, master) if master else [],
+        "workers": read_workers(probe, master) if master else [],
         "certificates": [kind for kind in site.CERTIFICATES if probe.exists(f"{site.ETC}/{kind}.pem")],
         "most_open_files": _most_open_files(probe),
         "homes": homes,
@@ -39,7 +39,7 @@ def _read_home(probe: Probe, home: str) -> dict[str, int]:
     return {path: probe.path(path).stat().st_size for path in (*served, *probe.glob(f"{home}/logs/access.log"))}
 
 
-def _read_workers(probe: Probe, master: int) -> list[Process]:
+def read_workers(probe: Probe, master: int) -> list[Process]:
     pids = [int(name) for name in probe.names("/proc") if name.isdigit()]
     titled = [pid for pid in pids if (probe.read(f"/proc/{pid}/cmdline") or "").startswith("nginx: worker process")]
     children = [pid for pid in titled if f"\nPPid:\t{master}\n" in (probe.read(f"/proc/{pid}/status") or "")]

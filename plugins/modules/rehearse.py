@@ -10,7 +10,7 @@ short_description: Plan the lab and fit its benchmark plan on portraits (interna
 version_added: 0.1.0
 description:
   - Runs the planners of a real run on each host's C(lab_portrait), and contacts no host.
-  - This is internal to the role C(benchlab.poc.rehearse), whose variables it reads.
+  - It reads the variables of the role C(benchlab.poc.rehearse).
 options:
   part:
     description:
@@ -24,6 +24,7 @@ author: benchlab.poc maintainers (@benchlab)
 extends_documentation_fragment:
   - benchlab.poc.attributes
   - benchlab.poc.attributes.action
+  - benchlab.poc.attributes.internal
 attributes:
   check_mode:
     support: full

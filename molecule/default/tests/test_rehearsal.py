@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 PLAN = [
     {"suite": "fio", "case": "randread_4k", "params": {"runtime": "1s", "ramp_time": 0, "size": "16M", "numjobs": 2}},
     {"suite": "wrk", "case": "keepalive", "params": {"duration": "1s", "warmup": "1s", "connections": 1000}},
@@ -9,13 +11,26 @@ PLAN = [
     {"suite": "memory", "case": "triad", "params": {"duration": 1}},
     {"suite": "cpu", "case": "primes", "params": {"duration": 1}},
 ]
+VARIABLES = {
+    "storage_pools": [{"name": "data", "layout": "directory", "mount": "/data"}],
+    "mysql_buffer_pool": "128M",
+    "mysql_redo_capacity": "64M",
+    "benchmark_plan": PLAN,
+    "benchmark_repeats": 1,
+    "benchmark_run_name": "rehearsed",
+    "lab_portrait": "portraits/{{ inventory_hostname }}.portrait.json",
+}
+
+
+@pytest.fixture(scope="module")
+def lab(new_lab):
+    """Captured before anything is provisioned, as a vendor's server would be."""
+    return new_lab()
 
 
 def test_the_run_has_the_commands_of_its_rehearsal(playbook):
-    variables = {"benchmark_plan": PLAN, "benchmark_repeats": 1, "benchmark_run_name": "rehearsed"}
-    variables |= {"capture_output": "portraits", "lab_portrait": "portraits/{{ inventory_hostname }}.portrait.json"}
     for name in ("capture", "rehearse", "site"):
-        done = playbook(name, demo=True, extra_vars=variables)
+        done = playbook(name, VARIABLES)
         assert done.rc == 0, done.output
 
     server = json.loads((done.cwd / "rehearsal/rehearsal.json").read_text())["hosts"]["sut1"]

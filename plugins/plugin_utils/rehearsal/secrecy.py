@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -19,6 +20,7 @@ def secrets_among(variables: Mapping[str, Any]) -> list[str]:
     """The values that are encrypted, and those whose name says that they are secret."""
     own = (name for name in variables if not name.startswith(ANSIBLES_OWN))
     found = {text.strip() for name in own for text in _secrets(variables[name], _names_a_secret(name))}
+    found |= {json.dumps(text, ensure_ascii=False)[1:-1] for text in found}  # as a point's label shows it
     return sorted(text for text in found if len(text) >= SHORTEST)
 
 

@@ -8,6 +8,7 @@ from plugins.plugin_utils.benchmark import catalogue
 from plugins.plugin_utils.contract.suite import Suite
 from plugins.plugin_utils.portrait.reading import portrait
 from plugins.plugin_utils.rehearsal import text
+from tests.fixtures.portrait.hosts import SyntheticServer
 from tests.fixtures.rehearsal.commands import fio_jobs, launches
 from tests.fixtures.rehearsal.labs import rehearse
 from tests.fixtures.report.schemas import violations
@@ -65,6 +66,17 @@ def test_a_refused_host_measures_nothing_and_says_why():
     found = document["hosts"]["sut1"]
     assert (found["points"], found["seconds"]) == ([], 0)
     assert 'REFUSED: Pool "data" needs 6 drives, and 4 can be used' in text.summary(document)
+
+
+def test_a_captured_drive_that_holds_data_is_refused_and_with_its_token_named_as_erased(tmp_path):
+    machine = SyntheticServer(tmp_path)
+    with machine.path("/dev/nvme0n1").open("r+b") as drive:
+        drive.write(b"somebody's data")
+    captured, variables = machine.portrait(), {"storage_pools": [POOL]}
+    refusals = rehearse(captured, variables)["hosts"]["sut1"]["refusals"]
+    tokens = json.loads(refusals[-1].partition("storage_wipe: ")[2])
+    assert "nvme0n1" in refusals[0]
+    assert "Would erase nvme0n1" in text.summary(rehearse(captured, {**variables, "storage_wipe": tokens}))
 
 
 def test_a_refused_client_refuses_its_server():

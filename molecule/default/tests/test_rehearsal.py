@@ -30,7 +30,7 @@ def lab(new_lab):
 
 def test_the_run_has_the_commands_of_its_rehearsal(playbook):
     for name in ("capture", "rehearse", "site"):
-        done = playbook(name, VARIABLES)
+        done = playbook(name, VARIABLES, mitogen=name == "site")
         assert done.rc == 0, done.output
 
     server = json.loads((done.cwd / "rehearsal/rehearsal.json").read_text())["hosts"]["sut1"]

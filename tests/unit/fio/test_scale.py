@@ -89,6 +89,11 @@ def test_twice_a_memory_larger_than_the_pool_is_refused_or_bounded(point, server
     assert lay_out(point(size="2x", max_size="50%"), host).working_set == 90 * GIB
 
 
+def test_a_small_memory_does_not_shrink_the_data_below_its_floor(point, server):
+    bounds = [{"min_size": "64G/drive"}, {"min_size": "64G/drive", "max_size": "50%"}, {"min_size": "1G"}]
+    assert [lay_out(point(size="2x", **it), server()).working_set // GIB for it in bounds] == [128, 90, 32]
+
+
 @pytest.mark.parametrize("layout", ["raw", "raid0", "raid6", "raid10", "lvm_linear"])
 @pytest.mark.parametrize("drives", [4, 24])
 def test_huge_drives_are_preconditioned_in_twice_the_fill_time(point, server, layout, drives):

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import math
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
+from statistics import fmean
 from typing import Any, Final
 
 from ....module_utils.suites.fio_command import report
 from ...contract.suite import Metric
 from ...core.errors import LabError
+from .jobs import is_background
+from .spread import Job
 
 WAYS: Final = ("read", "write")
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99, "p99_9": 0.999, "p99_99": 0.9999}
@@ -141,6 +145,22 @@ def metrics(foreground: Sequence[Mapping[str, Any]], background: Sequence[Mappin
 def without_latencies(found: Mapping[str, Metric], prefixes: tuple[str, ...]) -> dict[str, Metric]:
     reason = "fio's times for flushes cannot be trusted under libaio: use ioengine psync or io_uring"
     return {name: Metric(None, "s", "lower", reason) if name.startswith(prefixes) else it for name, it in found.items()}
+
+
+def series(jobs: list[Job], files: Mapping[str, str], runtime: float) -> dict[str, dict[str, Any]]:
+    found = {}
+    for name, background in (("iops", False), ("background_iops", True)):
+        own = {job["name"] for job in jobs if is_background(job) == background}
+        logs = (text for file, text in files.items() if re.sub(r"_iops\.\d+\.log$", "", file) in own)
+        if values := per_second(logs, runtime):
+            found[name] = {"unit": "1/s", "values": values}
+    return found
+
+
+def final_bandwidth(metrics: Mapping[str, Metric], iops: list[float]) -> Metric:
+    """Over the last quarter of the run, when caches have filled."""
+    block = (metrics["bandwidth"].value or 0) / (metrics["iops"].value or 1)
+    return Metric(fmean(iops[-(len(iops) // 4) :]) * block, "B/s", "higher")
 
 
 def per_second(logs: Iterable[str], runtime: float) -> list[float]:

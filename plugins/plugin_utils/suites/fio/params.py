@@ -119,6 +119,7 @@ FIO_OPTIONS: dict[str, forms.Form[Any]] = {
 PARAMS: dict[str, forms.Form[Any]] = {
     **FIO_OPTIONS,
     "primary": forms.choice("iops", "bandwidth", "latency_mean", "latency_p99", "latency_p99_9", what="metric"),
+    "min_size": extent,
     "max_size": extent,
     "max_fill_time": duration,
     "cpu_bound": forms.boolean,

@@ -57,8 +57,9 @@ class Extent:
         return min(each * abreast, MACHINE_RATE)
 
     def size(self, declared: str, memory: int, limits: Mapping[str, Any]) -> int:
-        """The bytes of a working set, on a raw pool for each drive, within `max_size` and `max_fill_time`."""
-        sizes = [self._bytes(it, memory) for it in (declared, limits.get("max_size")) if it]
+        """The bytes of a working set, on a raw pool for each drive. `max_size` and `max_fill_time` beat `min_size`."""
+        sizes = [max(self._bytes(it, memory) for it in (declared, limits.get("min_size", declared)))]
+        sizes += [self._bytes(limits["max_size"], memory)] if "max_size" in limits else []
         if "max_fill_time" in limits:
             sizes.append(forms.seconds(limits["max_fill_time"]) * self.write_rate / (self.count if self.raw else 1))
             if self.pool.layout == "directory" and self.room:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
-from statistics import fmean
 from typing import Any, cast
 
 from ....module_utils.suites import fio as hooks
@@ -28,7 +26,6 @@ from ...contract.suite import (
     Command,
     Cost,
     Load,
-    Metric,
     Outcome,
     Preparation,
     Raw,
@@ -176,10 +173,10 @@ class Fio(Suite):
             if output.mistimed(job, it):
                 prefixes = ("background_",) if is_background(job) else ("", "write_", "flush_")
                 metrics = output.without_latencies(metrics, tuple(f"{prefix}latency" for prefix in prefixes))
-        series = _series(jobs, load["files"], layout.runtime)
+        series = output.series(jobs, load["files"], layout.runtime)
         iops = series.get("iops", {}).get("values", [])
         if len(iops) >= SECONDS_FOR_A_TREND:
-            metrics["final_bandwidth"] = _final_bandwidth(metrics, iops)
+            metrics["final_bandwidth"] = output.final_bandwidth(metrics, iops)
 
         located, moved = prepared["located"], _moved(counts["before"], counts["after"])
         shares, link = checks.shares_of(moved), checks.link_share(reports, start["links"])
@@ -239,22 +236,6 @@ def _share_of_pool(layout: Layout) -> float | None:
     extent = layout.extent
     whole = sum(drive.size for drive in extent.drives) if extent.raw else extent.pool.size
     return round(layout.working_set / whole, 4) if whole else None
-
-
-def _series(jobs: list[Job], files: Mapping[str, str], runtime: float) -> dict[str, dict[str, Any]]:
-    series = {}
-    for name, background in (("iops", False), ("background_iops", True)):
-        own = {job["name"] for job in jobs if is_background(job) == background}
-        logs = (text for file, text in files.items() if re.sub(r"_iops\.\d+\.log$", "", file) in own)
-        if values := output.per_second(logs, runtime):
-            series[name] = {"unit": "1/s", "values": values}
-    return series
-
-
-def _final_bandwidth(metrics: Mapping[str, Metric], iops: list[float]) -> Metric:
-    """Over the last quarter of the run, when caches have filled."""
-    block = (metrics["bandwidth"].value or 0) / (metrics["iops"].value or 1)
-    return Metric(fmean(iops[-(len(iops) // 4) :]) * block, "B/s", "higher")
 
 
 def _moved(first: DriveCounts, last: DriveCounts) -> dict[str, dict[str, int]]:

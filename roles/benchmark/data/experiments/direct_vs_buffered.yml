@@ -8,7 +8,7 @@ plan:
     case: read_1m
     params: {iodepth: 8}
     sweep: {direct: [true, false]}
-    full: &full {params: {size: 2x, max_size: 80%, max_fill_time: 1h, numjobs: 4/drive}}
+    full: &full {params: {size: 2x, min_size: 64G/drive, max_size: 80%, max_fill_time: 1h, numjobs: 4/drive}}
   - suite: fio
     case: write_1m
     params: {iodepth: 8}

@@ -14,6 +14,7 @@ from .params import MIB
 Job = dict[str, Any]
 MOST_FILES = 16  # jobs that share a file share its inode's lock
 BLOCKS_OF_A_FILE = 256  # at least, and as many MiB
+MOST_SHELLS = 8
 LONGEST_TURN = 2**31 - 1  # I/Os on one file before the next
 
 
@@ -85,14 +86,14 @@ def as_written(job: Job, raw_drives: Sequence[str]) -> Spread:
 
 
 def with_cue(job: Job) -> list[Job]:
-    """The same job, of which one clone has exec_prerun: fio notes that in a file just before the first I/O.
+    """The same job with exec_prerun, which fio notes in a file just before the first I/O.
 
-    Each clone with that option would start a shell, so the last one becomes a section of its own in the same group.
+    Each clone with that option starts a shell. Of many, only the last gets it, as its own section in the same group.
     """
-    others, cue = job["numjobs"] - 1, {**job, "numjobs": 1, "exec_prerun": "true"}
-    if not others:
+    others, cue = job["numjobs"] - 1, {**job, "exec_prerun": "true"}
+    if job["numjobs"] <= MOST_SHELLS:
         return [cue]
-    cue.update(new_group=None, offset=job.get("offset", 0) + others * job.get("offset_increment", 0))
+    cue.update(numjobs=1, new_group=None, offset=job.get("offset", 0) + others * job.get("offset_increment", 0))
     if "filename_format" in job:
         cue["filename_format"] = job["filename_format"].replace("$jobnum", str(others))
     return [{**job, "numjobs": others}, cue]

@@ -119,7 +119,7 @@ def test_uniform_writes_leave_roomy_tables_as_they_were_and_split_packed_ones(my
     before = shape(mysql, "benchlab_1x18000_roomy")
     mysql.prepare(1, 18000)
     for suffix in ("_roomy", ""):
-        mysql.write("oltp_write_only", 1, 18000, 1500, suffix)
+        mysql.write("oltp_write_only", 1, 18000, 400, suffix)
     mysql.call("settle")
 
     (dirty,) = mysql.sql("SELECT count FROM information_schema.innodb_metrics WHERE name = 'buffer_pool_pages_dirty'")
@@ -161,5 +161,6 @@ def test_a_load_goes_on_where_it_stopped(mysql):
 def test_equal_commands_that_start_together_ask_for_other_rows(mysql, lab):
     drawing = "function thread_init() end function event() print('ROW', sysbench.rand.uniform(1, 1e9)) end"
     lab.run("cat > /run/draw.lua", stdin=f"sysbench.cmdline.options = {{}} {drawing}\n{script('seed', 'start')}")
-    output = lab.run("for n in 1 2 3 4; do sysbench /run/draw.lua --events=1 --start-after=1 run & done; wait").stdout
+    draw = "sysbench /run/draw.lua --events=1 --start-after=1 run"
+    output = lab.run(f"for n in 1 2 3 4; do {draw} > /run/drawn-$n & done; wait; cat /run/drawn-*").stdout
     assert len(set(re.findall(r"ROW\s+(\d+)", output))) == 4

@@ -94,8 +94,9 @@ def prepare(arguments: DataRequest) -> Progress | DataReady:
 
 def settle(arguments: Instances) -> Progress | dict[str, None]:
     """After a sample that wrote, so that the next one, of whichever suite, has the drives and the CPUs to itself."""
-    cleanup(arguments)
-    return _waiting([Client(arguments["client"], name) for name in arguments["instances"]]) or {}
+    with turn():  # or a second caller would take the first one's raised capacity for the usual one
+        cleanup(arguments)
+        return _waiting([Client(arguments["client"], name) for name in arguments["instances"]]) or {}
 
 
 def _each(work: Callable[[Item], Result], instances: Sequence[Item]) -> list[Result]:

@@ -123,9 +123,10 @@ def lay_out(
 ) -> list[Instance]:
     """One instance on `cpus`, or one on each of their nodes. `homes` are those of the data and of the redo log."""
     by_node: dict[int, list[int]] = {}
+    chosen, memory_nodes = set(cpus), {node: _memory_node(node, host) for node in {core.node for core in host.cores}}
     for core in host.cores:
-        for cpu in set(core.cpus) & set(cpus):
-            by_node.setdefault(_memory_node(core.node, host), []).append(cpu)
+        for cpu in chosen.intersection(core.cpus):
+            by_node.setdefault(memory_nodes[core.node], []).append(cpu)
     groups = [(node,) for node in sorted(by_node)] if per_node else [tuple(sorted(by_node))]
     data, redo = homes
     apart = data.directory(host) != redo.directory(host)

@@ -11,7 +11,7 @@ from ...contract import load
 from ...contract.suite import SampleContext
 from .sizing import Sizing
 
-# Each thread has a Lua state. Built without GC64, LuaJIT has a gigabyte for all of a process, which some 2,000 fill.
+# Built without GC64, LuaJIT has a gigabyte for a process. A thread on 16 tables takes 350K, and as much in garbage.
 MOST_THREADS, MOST_STATEMENTS = 512, 80_000
 SPARE_FILES = 64
 LOGINS, PREPARES = 2000, 2000  # a second: that one instance accepts, and that one CPU makes
@@ -19,7 +19,7 @@ UNNOTICED_START = 0.5  # seconds
 LONGEST_START = 25  # sysbench gives its threads 30 s
 
 
-class Process(NamedTuple):
+class SysbenchProcess(NamedTuple):
     """`suffix` ends the name of its commands."""
 
     suffix: str
@@ -37,16 +37,16 @@ def assignments(threads: int, instances: int, weights: Sequence[float]) -> list[
     return rows
 
 
-def deal(context: SampleContext, sizing: Sizing) -> dict[str, list[Process]]:
+def deal(context: SampleContext, sizing: Sizing) -> dict[str, list[SysbenchProcess]]:
     """By loader."""
     most = max(1, min(MOST_THREADS, MOST_STATEMENTS // max(1, sizing.statements)))
     rows = assignments(sizing.threads, len(sizing.instances), _capacities(context, sizing))
-    dealt: dict[str, list[Process]] = {loader.name: [] for loader in context.loaders}
+    dealt: dict[str, list[SysbenchProcess]] = {loader.name: [] for loader in context.loaders}
     for own, row in zip(dealt.values(), rows):
         for instance, threads in zip(sizing.instances, row):
             parts, node = math.ceil(threads / most), instance["name"].removeprefix(layout.NAME)
             for number, share in enumerate(load.shares(threads, parts), 1):
-                own.append(Process(f"{node}-{number}" if parts > 1 else node, instance["port"], share))
+                own.append(SysbenchProcess(f"{node}-{number}" if parts > 1 else node, instance["port"], share))
     return dealt
 
 

@@ -21,7 +21,7 @@ SPARE_CONNECTIONS = 2
 BINLOG_RATE = 2 * MIB  # a second and CPU, which a write case stays under
 LARGEST_COPIED = 16 * GIB
 MEMORY_PARTS = 3  # size_per_cpu takes at most a third of memory, which the tuned buffer pool holds
-CONNECTION_BYTES, STATEMENT_BYTES = 256 * KIB, 12 * KIB  # of the server's memory
+CONNECTION_BYTES, STATEMENT_BYTES = 256 * KIB, 16 * KIB  # of the server's memory
 SIZES = ("table_size", "data_size", "size_per_cpu")
 
 

@@ -18,7 +18,7 @@ from ...core.forms import Form
 from ...core.host import Host
 from ...core.plan import Lab
 from . import costs, output, processes
-from .processes import Process
+from .processes import SysbenchProcess
 from .sizing import FEWEST_ROWS, KINDS, MOST_ROWS, SIZES, Sizing, data_size, is_roomy, size_per_cpu
 
 SCRIPT, LOGIN = "workload.lua", "login.cnf"
@@ -164,7 +164,7 @@ def _place(instance: Mapping[str, Any]) -> hooks.DataPlace:
     return {"name": instance["name"], "datadir": instance["datadir"], "buffer_pool": buffer_pool}
 
 
-def _load(context: SampleContext, sizing: Sizing, loader: Host, own: list[Process], starts: int) -> Load:
+def _load(context: SampleContext, sizing: Sizing, loader: Host, own: list[SysbenchProcess], starts: int) -> Load:
     options = context.options
     if not own:
         return load.idle(forms.seconds(options["time"]) + starts)
@@ -186,7 +186,7 @@ def _load(context: SampleContext, sizing: Sizing, loader: Host, own: list[Proces
     )
 
 
-def _argv(context: SampleContext, sizing: Sizing, process: Process) -> list[str]:
+def _argv(context: SampleContext, sizing: Sizing, process: SysbenchProcess) -> list[str]:
     return [
         *("sysbench", f"./{SCRIPT}", f"--config-file={LOGIN}", "--db-driver=mysql"),
         *(f"--mysql-host={context.server.address}", f"--mysql-port={process.port}"),

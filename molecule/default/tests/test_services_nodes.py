@@ -9,6 +9,8 @@ import re
 import pytest
 
 from plugins.module_utils.mysql.loading import FAILURE
+from plugins.module_utils.mysql.settling import HURRY
+from plugins.plugin_utils.mysql.instance import RECORDED
 from plugins.plugin_utils.suites.sysbench.suite import script
 from tests.fixtures.services.hooked import HookedMysql
 
@@ -164,3 +166,16 @@ def test_equal_commands_that_start_together_ask_for_other_rows(mysql, lab):
     draw = "sysbench /run/draw.lua --events=1 --start-after=1 run"
     output = lab.run(f"for n in 1 2 3 4; do {draw} > /run/drawn-$n & done; wait; cat /run/drawn-*").stdout
     assert len(set(re.findall(r"ROW\s+(\d+)", output))) == 4
+
+
+def test_hurrying_raises_the_capacity_and_puts_it_back(mysql):
+    shown = "SELECT @@innodb_io_capacity, @@innodb_io_capacity_max"
+    during_and_after = mysql.sql(f"{HURRY.replace('DO SLEEP(1)', shown)}; {shown}")
+    assert during_and_after == ["200000", "200000", "4000", "8000"]
+
+
+def test_the_hooks_touch_no_recorded_variable_but_the_capacities(mysql):
+    """Under `stock`, any other would read back as set by hand, and spoil the sample."""
+    touched = mysql.sql("SELECT variable_name FROM performance_schema.variables_info WHERE variable_source = 'DYNAMIC'")
+    assert "innodb_fill_factor" in touched
+    assert set(touched) & set(RECORDED) <= {"innodb_io_capacity", "innodb_io_capacity_max"}

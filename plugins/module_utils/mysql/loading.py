@@ -66,10 +66,8 @@ def _build_indexes(data: Dataset, fill: int, deadline: float) -> int:
     missing = [(number, name) for number, name in enumerate(data.names, 1) if name not in done]
     sorters = max(FEWEST_SORTERS, min(data.sessions // data.tables, MOST_SORTERS))
     together = max(2, data.sessions // sorters)
-    session = (
-        f"SET innodb_ddl_threads = {sorters}, innodb_parallel_read_threads = {sorters}, "
-        f"innodb_ddl_buffer_size = {sorters * SORT_BUFFER}"
-    )
+    # innodb_parallel_read_threads stays as it is: even a session's value makes it read back as set by hand.
+    session = f"SET innodb_ddl_threads = {sorters}, innodb_ddl_buffer_size = {sorters * SORT_BUFFER}"
 
     def build(position: int) -> bool:
         number, name = missing[position]

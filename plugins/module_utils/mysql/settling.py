@@ -16,8 +16,8 @@ METRICS = ("trx_rseg_history_len", "buffer_pool_pages_dirty", "buffer_pool_pages
 # which it does even if this process is killed.
 HURRY = f"""
 SET @usual = @@innodb_io_capacity, @most = @@innodb_io_capacity_max;
-SET GLOBAL innodb_io_capacity_max = GREATEST(@most, {HURRIED_CAPACITY});
-SET GLOBAL innodb_io_capacity = GREATEST(@usual, {HURRIED_CAPACITY});
+SET GLOBAL innodb_io_capacity_max = CAST(GREATEST(@most, {HURRIED_CAPACITY}) AS UNSIGNED);
+SET GLOBAL innodb_io_capacity = CAST(GREATEST(@usual, {HURRIED_CAPACITY}) AS UNSIGNED);
 DO SLEEP(1);
 SET GLOBAL innodb_io_capacity = @usual;
 SET GLOBAL innodb_io_capacity_max = @most"""

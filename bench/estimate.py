@@ -17,8 +17,8 @@ EXPERIMENTS = {"docker": (None, "nginx_sendfile", "vendor_poc"), "vm": (None, "v
 
 
 def compare(player: Player, lab: str, experiment: str | None) -> None:
-    name = experiment or "demo"
-    chosen = {"benchmark_experiment": experiment, "benchmark_length": "quick"} if experiment else {}
+    name, quick = experiment or "demo", {"benchmark_length": "quick", "benchmark_repeats": 2}
+    chosen = {"benchmark_experiment": experiment, **quick} if experiment else {}
     result = player("site", demo=True, extra_vars={**chosen, "benchmark_run_name": name})
     if result.rc:
         raise SystemExit(result.output)

@@ -98,8 +98,7 @@ class Sampler:
             return {}
         own.answer = reply["answer"]
         late = own.answer["load"]["late"] if "load" in own.answer else 0
-        taken = reply["entered"] - (start_at - armed.lead) + late + 0.3
-        own.approach = max(taken, (own.approach + taken) / 2)
+        own.note_approach(reply["entered"] - (start_at - armed.lead) + late + 0.3)
         return {"changed": True}
 
     def collect(self) -> None:

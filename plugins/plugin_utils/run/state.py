@@ -20,6 +20,7 @@ from .evidence import InstrumentChoice
 from .folder import RunFolder, file_name
 from .schedule import Segment, Step
 
+APPROACHES_KEPT = 4
 CLOCK_DRIFT = 1e-3  # seconds a second: above what two quartz clocks differ by, or NTP slews
 
 
@@ -70,6 +71,7 @@ class HostState:
     clock_ahead: float = -math.inf  # of the control node's monotonic one
     clock_read: float = 0.0
     approach: float = 1.0  # seconds from a server's being armed to this client's being ready
+    approaches: list[float] = field(default_factory=list)  # what the last ones took
     call_seconds: float | None = None  # how long it takes to read the host back
     selection: Selection | None = None
     decisions: Decisions = field(default_factory=Decisions)
@@ -81,6 +83,11 @@ class HostState:
     ready: SampleContext | None = None
     armed: Armed | None = None
     answer: Answer = field(default_factory=lambda: Answer())  # a client's, for the server to collect
+
+    def note_approach(self, taken: float) -> None:
+        """The less regular the last approaches were, the more room the next one gets."""
+        self.approaches = [*self.approaches, taken][-APPROACHES_KEPT:]
+        self.approach = max(2 * max(self.approaches) - min(self.approaches), (self.approach + taken) / 2)
 
     def note_clock(self, host_time: float, now: float) -> None:
         """Each reading is too low by its answer's way back, so the highest counts, less what clocks drift since."""

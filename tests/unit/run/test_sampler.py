@@ -62,6 +62,15 @@ def test_a_client_that_came_late_is_given_more_time(lab):
     assert second > first + 20
 
 
+@pytest.mark.parametrize(("taken", "room"), [([1.0] * 8, 1.0), ([1.0, 1.6, 1.0, 1.0], 2.2), ([1.6, *[1.0] * 12], 1.0)])
+def test_an_irregular_client_gets_more_room_while_it_is_so(lab, taken, room):
+    client = lab().client.own
+    for seconds in taken:
+        client.note_approach(seconds)
+
+    assert client.approach == pytest.approx(room, abs=0.01)
+
+
 @pytest.mark.parametrize("reply", [GONE, {"refused": "Another run is measuring here."}], ids=["gone", "taken over"])
 def test_a_lost_client_leaves_its_samples_to_be_resumed(lab, reply):
     lab = lab()

@@ -14,7 +14,7 @@ export MOLECULE_GLOB := molecule/*/molecule.yml
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup lab lab-vm demo demo-vm lint unit test test-vm test-wide test-experiments test-access test-build sanity docs fixtures bench down
+.PHONY: help setup lab lab-vm demo demo-vm lint unit test test-vm test-vm-long test-wide test-experiments test-access test-build sanity docs fixtures bench down
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-17s %s\n", $$1, $$2}' Makefile
@@ -57,6 +57,10 @@ test: lint unit ## Run lint, unit, the playbooks that need no host, and the Dock
 
 test-vm: setup ## Run the VM scenario
 	$(MOLECULE) --scenario-name vm
+
+test-vm-long: setup ## Run the guest's tests that do not fit CI: every tunable, NUMA and the upgrade
+	$(TESTLAB) down vm
+	.venv/bin/pytest molecule/vm/long
 
 test-wide: setup ## Capture, rehearse, provision and measure a guest of 16 CPUs, 8 nodes and 24 drives
 	.venv/bin/pytest molecule/wide

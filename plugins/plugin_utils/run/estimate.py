@@ -27,7 +27,7 @@ class Effort(NamedTuple):
 LOCAL_SAMPLE = Effort(1.0, 0.4)
 REMOTE_SAMPLE = Effort(2.5, 2.0)
 HOOK = Effort(0.7, 0.1)
-SWITCH = Effort(5.0, 2.5)
+SWITCH = Effort(3.0, 1.5)
 REBUILD = Effort(10.0, 2.0)
 LEAVING = Effort(2.0, 1.0)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar
@@ -14,6 +13,7 @@ from ..plugin_utils.core.errors import LabError
 from ..plugin_utils.core.readback import faults
 from ..plugin_utils.lab import Inspection
 from ..plugin_utils.record.host_file import host_file
+from ..plugin_utils.run.estimate import time_a_call
 from ..plugin_utils.run.fitting import Fitter
 from ..plugin_utils.run.participant import Participant
 from ..plugin_utils.run.state import HostState, InForce, RunState
@@ -59,9 +59,7 @@ class ActionModule(RunAction):
         if not declared.points:
             own.selection = declared
             return
-        began = time.monotonic()
-        self.observe(self.desired())
-        own.call_seconds = time.monotonic() - began
+        own.call_seconds = time_a_call(lambda: self.observe(self.desired()), declared.points)
 
         def inspect(variant: Mapping[str, Any]) -> Inspection:
             desired = self.desired(variant)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import median
 from typing import Any, NamedTuple
 
 from ..benchmark.costs import RESYNCING, PointCosts, ServerCosts
@@ -14,6 +16,7 @@ from .schedule import Step, costly_part
 
 MEASURING, AROUND, SWITCHING = "measuring", "Ansible", "switching"
 USUAL_CALL_SECONDS = 0.7
+FEW_SAMPLES = 4
 
 
 class Effort(NamedTuple):
@@ -30,6 +33,19 @@ HOOK = Effort(0.7, 0.1)
 SWITCH = Effort(3.0, 1.5)
 REBUILD = Effort(10.0, 2.0)
 LEAVING = Effort(2.0, 1.0)
+
+
+def time_a_call(
+    call: Callable[[], object], points: Sequence[Point], clock: Callable[[], float] = time.monotonic
+) -> float:
+    """Every sample multiplies this, so one slow call must not decide it. A few samples are not worth the wait."""
+
+    def once() -> float:
+        began = clock()
+        call()
+        return clock() - began
+
+    return median(once() for _ in range(3 if sum(point.repeats for point in points) > FEW_SAMPLES else 1))
 
 
 @dataclass

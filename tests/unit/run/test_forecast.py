@@ -10,7 +10,7 @@ from plugins.plugin_utils.core.errors import LabError
 from plugins.plugin_utils.core.host import Drive, Host, Pool
 from plugins.plugin_utils.core.variables import Variables
 from plugins.plugin_utils.run import progress, run_file
-from plugins.plugin_utils.run.estimate import Spending, seconds_left
+from plugins.plugin_utils.run.estimate import Spending, seconds_left, time_a_call
 from plugins.plugin_utils.run.forecast import RunLimits, ServerPlan, forecast
 
 HOUR = 3600
@@ -142,3 +142,13 @@ def test_the_time_left_scales_what_was_guessed_and_not_the_tools_own_time():
 
     assert seconds_left([step] * 5, [step] * 5, elapsed=349.5) == pytest.approx(349.5)
     assert seconds_left([step] * 5, [step] * 5, elapsed=349.5 + 60.4) == pytest.approx(300 + 2 * 49.5)
+
+
+@pytest.mark.parametrize(
+    ("repeats", "calls", "expected"), [(10, [9, 2, 3], 3), (10, [2, 9, 2], 2), (5, [2, 3, 9], 3), (4, [9], 9)]
+)
+def test_one_slow_call_decides_only_the_estimate_of_a_few_samples(repeats, calls, expected):
+    ahead, made = iter(calls), []
+    points = [Point("fio", "case", repeats=repeats)]
+    assert time_a_call(lambda: made.append(next(ahead)), points, clock=lambda: sum(made)) == expected
+    assert made == calls

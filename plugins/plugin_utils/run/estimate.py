@@ -16,23 +16,25 @@ from .schedule import Step, costly_part
 
 MEASURING, AROUND, SWITCHING = "measuring", "Ansible", "switching"
 USUAL_CALL_SECONDS = 0.7
+LONGEST_PLAIN_CALL = 1.5  # seconds. What a slow host takes beyond that goes into reading it back
 FEW_SAMPLES = 4
 
 
 class Effort(NamedTuple):
-    """A task of Ansible's: so many calls that take as long as reading the host back, and `seconds` besides."""
+    """A task of Ansible's: so many calls to the host, and `seconds` besides."""
 
     calls: float
     seconds: float
+    reads_back: bool = True
 
 
 # Fitted to runs on the test labs. docs/performance.md has how close they come.
 LOCAL_SAMPLE = Effort(1.0, 0.4)
 REMOTE_SAMPLE = Effort(2.5, 2.0)
-HOOK = Effort(0.7, 0.1)
+HOOK = Effort(0.7, 0.1, reads_back=False)
 SWITCH = Effort(3.0, 1.5)
 REBUILD = Effort(10.0, 2.0)
-LEAVING = Effort(2.0, 1.0)
+LEAVING = Effort(2.0, 1.0, reads_back=False)
 
 
 def time_a_call(
@@ -86,7 +88,8 @@ class Walk:
         return _spent([*(it for it in self._switch({}) if it.kind != RESYNCING), self._effort(AROUND, LEAVING)])
 
     def _effort(self, kind: str, effort: Effort) -> Cost:
-        return Cost(kind, effort.calls * self.call_seconds + effort.seconds)
+        call = self.call_seconds if effort.reads_back else min(self.call_seconds, LONGEST_PLAIN_CALL)
+        return Cost(kind, effort.calls * call + effort.seconds)
 
     def _resyncs(self, variant: Mapping[str, Any], pools: Sequence[str]) -> list[Cost]:
         return [cost for pool, cost in self.costs.resyncs.get(digest(variant), {}).items() if pool in pools]

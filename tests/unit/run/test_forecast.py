@@ -152,3 +152,11 @@ def test_one_slow_call_decides_only_the_estimate_of_a_few_samples(repeats, calls
     points = [Point("fio", "case", repeats=repeats)]
     assert time_a_call(lambda: made.append(next(ahead)), points, clock=lambda: sum(made)) == expected
     assert made == calls
+
+
+def test_a_host_that_is_slow_to_read_back_pays_for_that_once_a_sample():
+    point = Point("fio", "case", repeats=10, seconds=60)
+    costs = ServerCosts({point.key: PointCosts(preparation="fill", every_time=True, settles=True)})
+    plan = ServerPlan(Selection(False, [point], costs=costs), [])
+    slow, slower = (forecast({"sut1": replace(plan, call_seconds=it)}, RunLimits(), seed=0).seconds for it in (4, 5))
+    assert slower - slow == pytest.approx(10)

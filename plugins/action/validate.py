@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
@@ -20,6 +21,11 @@ NO_SERVERS = (
     "The inventory has no host in the group lab_servers. Start the demo lab with `make lab`, "
     "or copy inventories/examples/server-and-client and pass your copy with -i."
 )
+
+
+def _as_shown(data: Any) -> Any:
+    """A parameter may keep a secret behind its text, and Ansible's variables take only the text."""
+    return json.loads(json.dumps(data))
 
 
 class ActionModule(HostAction):
@@ -41,10 +47,10 @@ class ActionModule(HostAction):
             lambda: read_options("report", variables),
         ]
         selection = next(it for it in each(checks, lambda check: check()) if isinstance(it, Selection))
-        points = [asdict(point) for point in selection.points]
+        points = _as_shown([asdict(point) for point in selection.points])
         run = {"limits": asdict(RunLimits.read(variables)), "resumes": bool(variables.get("benchmark_resume", str))}
         run["skips_unfit"] = selection.skips_unfit or any(point.optional for point in selection.points)
-        return {"points": points, "left_out": selection.skipped, "clients": self.clients(), **run}
+        return {"points": points, "left_out": _as_shown(selection.skipped), "clients": self.clients(), **run}
 
     def check_not_control_node(self) -> None:
         allowed = self.variables().need("lab_allow_control_node", forms.boolean)

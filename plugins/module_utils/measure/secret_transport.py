@@ -7,7 +7,7 @@ import hashlib
 
 def _masked(data: bytes, key: str, name: str) -> bytes:
     pad = hashlib.shake_256(f"{key}:{name}".encode()).digest(len(data))
-    return bytes(a ^ b for a, b in zip(data, pad))
+    return (int.from_bytes(data, "big") ^ int.from_bytes(pad, "big")).to_bytes(len(data), "big")
 
 
 def conceal(text: str, key: str, name: str) -> str:

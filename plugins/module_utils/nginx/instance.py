@@ -12,7 +12,7 @@ from ..system.errors import ServiceError
 from ..system.files import make_folder, write_atomically
 from ..system.probe import Probe
 from ..system.tether import interruptible
-from . import site
+from . import documents, site
 from .model import NginxDeployment
 from .observe import is_sound, read_workers
 from .request import prove
@@ -23,19 +23,23 @@ UNIT = f"{site.NAME}.service"
 
 def deploy(wanted: NginxDeployment) -> None:
     home, config, sizes = wanted["home"], wanted["config"], wanted["sizes"]
-    for directory in (site.ETC, site.RUN, f"{home}/logs"):
+    included = any(f"include {path};" in config for path in Probe().glob(site.USER_SITES))
+    for directory in (site.ETC, site.RUN, f"{home}/logs", *([f"{home}/cache"] if included else [])):
         make_folder(Path(directory))
     for kind in site.CERTIFICATES:
         _make_certificate(kind)
     _validate(wanted["program"], config)
     if user := re.search(r"^user ([\w-]+)", config, re.MULTILINE):
-        units.admit(user[1], f"{home}/www/small", f"{home}/www/large")
+        units.admit(user[1], f"{home}/www/small", f"{home}/www/large", *([f"{home}/site"] if included else []))
     units.stop([UNIT])  # before the files change: a stopped instance cannot be mistaken for an updated one
     # It was made for the test above. systemd gives it its SELinux label only if it makes the folder itself.
     shutil.rmtree(site.RUN, ignore_errors=True)
     for size in sizes:
         site.make_file(home, size)
     units.install({site.CONFIG: config, f"{units.UNIT_DIR}/{UNIT}": wanted["unit"]})
+    _remove_unused_sites()
+    if included:  # what was cached is of other documents, or of another configuration
+        documents.empty_cache(Path(home))
     units.relabel(home, site.ETC)
     units.start(UNIT)
     with interruptible():
@@ -75,7 +79,23 @@ def _validate(program: str, config: str) -> None:
         tested = Probe().run([program, "-t", "-q", "-c", draft.name])
     if tested.rc != 0:
         reason = tested.stderr.replace(draft.name, "nginx.conf").strip()
-        raise ServiceError(f"nginx rejects the configuration, so it was not installed. {reason}")
+        reason = re.sub(rf"({site.ETC}/site-\w+\.conf):(\d+)", _origin, reason)
+        _remove_unused_sites()
+        advice = " It may belong to a module that this nginx lacks." if "unknown directive" in reason else ""
+        raise ServiceError(f"nginx rejects the configuration, so it was not installed. {reason}{advice}")
+
+
+def _origin(place: re.Match[str]) -> str:
+    """Each line of a user's site ends with where it came from."""
+    lines = Path(place[1]).read_text(encoding="utf-8").split("\n")[: int(place[2])]
+    return next((found[1] for line in reversed(lines) if (found := re.search(r".*[;{]  # (.+)$", line))), place[0])
+
+
+def _remove_unused_sites() -> None:
+    installed = Probe().content(site.CONFIG) or ""
+    for path in Probe().glob(site.USER_SITES):
+        if f"include {path};" not in installed:
+            Path(path).unlink()
 
 
 def _answers() -> bool:

@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from ..services.model import InstanceState, Process, ServiceSection, ServiceWork
 
 
-class NginxSection(InstanceState, ServiceSection):
+class UserSiteState(TypedDict):
+    """The checksum of each configuration file by its path, and of the documents by their home, if they are sound."""
+
+    files: dict[str, str]
+    documents: dict[str, str | None]
+
+
+class _WithUserSite(TypedDict, total=False):
+    site: UserSiteState
+
+
+class NginxSection(InstanceState, ServiceSection, _WithUserSite):
     """`homes` has, for each directory that holds a site, the size of each of its files."""
 
     version: str | None
@@ -28,7 +39,17 @@ class NginxDeployment(TypedDict):
     urls: list[str]
 
 
+class SiteWork(TypedDict, total=False):
+    """The `work` of the action nginx_site. `documents` has a path on the control node for each of the customer's."""
+
+    options: dict[str, Any]
+    path: str
+    documents: dict[str, str]
+    remove: list[str]
+
+
 class NginxWork(ServiceWork, total=False):
+    site: SiteWork
     instance: NginxDeployment
     files: dict[str, None]
     prune: list[str]

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 import ssl
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..services.access import read_access
 from ..services.live import read_instance, read_listeners, read_process
 from ..services.model import Process, ServiceRequest
 from ..system.probe import Probe
-from . import site
-from .model import NginxSection
+from . import documents, site
+from .model import NginxSection, UserSiteState
 
 
 def read(probe: Probe, request: ServiceRequest) -> NginxSection | None:
@@ -23,8 +25,8 @@ def read(probe: Probe, request: ServiceRequest) -> NginxSection | None:
     master = instance["process"]["pid"] if instance["process"] else None
     program = probe.which("nginx")
     version = re.search(r"nginx/(\S+)", probe.run([program, "-v"]).stderr) if program else None
-    return {
-        **instance,
+    section: NginxSection = {
+        **instance,  # type: ignore[typeddict-item]  # mypy misses the optional key "site" here
         "version": version[1] if version else None,
         "workers": read_workers(probe, master) if master else [],
         "certificates": [kind for kind in site.CERTIFICATES if is_sound(probe.path(f"{site.ETC}/{kind}.pem"))],
@@ -32,6 +34,19 @@ def read(probe: Probe, request: ServiceRequest) -> NginxSection | None:
         "homes": homes,
         "listeners": read_listeners(probe, [master] if master else []),
         "access": read_access(probe, "nginx", "/usr/sbin/nginx"),
+    }
+    users_site = _read_site(probe, homes)
+    if any(users_site.values()):
+        section["site"] = users_site
+    return section
+
+
+def _read_site(probe: Probe, homes: Iterable[str]) -> UserSiteState:
+    used = [home for home in homes if any(probe.exists(f"{home}/{it}") for it in (*documents.FOLDERS, documents.SEAL))]
+    files = {path: probe.content(path) or "" for path in probe.glob(site.USER_SITES)}
+    return {
+        "files": {path: hashlib.sha256(text.encode()).hexdigest() for path, text in files.items()},
+        "documents": {home: documents.read_content(probe.path(home)) for home in used},
     }
 
 
@@ -49,7 +64,7 @@ def is_sound(certificate: Path) -> bool:
 def _read_home(probe: Probe, home: str) -> dict[str, int]:
     """The size of each file that the role or the wrk suite made, by path."""
     served = [path for path in probe.glob(f"{home}/www/*/*") if re.search(r"/(small|large)/\d+$", path)]
-    others = [*probe.glob(f"{home}/www/.draft"), *probe.glob(f"{home}/logs/access.log")]
+    others = [*probe.glob(f"{home}/www/.draft"), *site.logs(probe, home)]
     return {path: probe.path(path).stat().st_size for path in (*served, *others)}
 
 

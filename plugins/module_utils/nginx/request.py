@@ -51,6 +51,11 @@ def prove_request(probe: RequestProbe) -> RequestProof:
             connection.request(request["method"], request["path"], base64.b64decode(request["body"]) or None, headers)
             answer = connection.getresponse()
             length = sum(map(len, iter(lambda: answer.read(BLOCK), b"")))
+    except ssl.SSLError as error:
+        raise ServiceError(
+            f"{url} failed in TLS ({error.reason}). ssl_ciphers and ssl_protocols must suit this host and the "
+            "parameter certificate, which is ecdsa or rsa."
+        ) from error
     except (OSError, http.client.HTTPException) as error:
         raise ServiceError(
             f"{url} gave no answer ({error}). Check benchlab-nginx.service, lab_address and any firewall on the way."
@@ -62,21 +67,18 @@ def prove_request(probe: RequestProbe) -> RequestProof:
             "Check nginx_directives, and that nginx's user may enter every directory above its files."
         )
     if answer.status not in request["status"]:
-        raise ServiceError(f"{said}, {mismatch(answer.status, request['status'], answer.getheader('Location'))}")
+        problem = mismatch(answer.status, request["status"], location=answer.getheader("Location"))
+        raise ServiceError(f"{said}, {problem}")
     return {"status": answer.status, "length": length, "tls": f"{cipher[1]} {cipher[0]}" if cipher else None}
 
 
-def mismatch(status: int, expected: list[int], location: str | None = None) -> str:
-    """The end of a sentence about a wrong status, with its likely cause."""
+def mismatch(status: int, expected: list[int], seen: list[int] | None = None, location: str | None = None) -> str:
+    """The end of a sentence about a wrong status, with its likely cause. `seen` are those of all the answers."""
     cause = CAUSES.get(status, "See journalctl --unit benchlab-nginx." if status >= 500 else "")
     if location and 300 <= status < 400:
         cause = f"It leads to {location.partition('?')[0]}, and redirects are not followed. Check protocol and path."
-    parts = (
-        f"not {' or '.join(map(str, expected))}.",
-        cause,
-        f"If that is the answer to measure, set status: {status}.",
-    )
-    return " ".join(filter(None, parts))
+    way_out = f"If that is what you want to measure, set status: {seen if seen and len(seen) > 1 else status}."
+    return " ".join(filter(None, (f"not {' or '.join(map(str, expected))}.", cause, way_out)))
 
 
 def _connection(server: str) -> http.client.HTTPConnection:

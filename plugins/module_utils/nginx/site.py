@@ -10,10 +10,12 @@ from pathlib import Path
 from ..system import room
 from ..system.errors import ServiceError
 from ..system.files import make_folder, move_into_place
+from ..system.probe import Probe
 
 NAME = "benchlab-nginx"
 ETC = "/etc/benchlab/nginx"
 CONFIG = f"{ETC}/nginx.conf"
+USER_SITES = f"{ETC}/site-*.conf"
 RUN = f"/run/{NAME}"
 STATUS_SOCKET = f"{RUN}/status.sock"
 CERTIFICATES = ("rsa", "ecdsa")
@@ -38,6 +40,13 @@ def body_length(size: int | None) -> int:
 def listening_sockets(workers: int, reuseport: bool) -> int:
     """One for each port, or with reuseport one for each port and worker, and the status socket."""
     return (1 + len(CERTIFICATES)) * (workers if reuseport else 1) + 1
+
+
+def logs(probe: Probe, home: str) -> list[str]:
+    """The role's access log, and those of a user's site."""
+    return [
+        f"{home}/logs/{name}" for name in probe.names(f"{home}/logs") if re.fullmatch(r"(access|site-\d+)\.log", name)
+    ]
 
 
 def make_file(home: str, size: int) -> None:

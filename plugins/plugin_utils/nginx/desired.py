@@ -19,6 +19,7 @@ from ..services import common
 from ..services.access import Needs, plan_access
 from ..services.common import Home
 from . import config
+from .site_plan import DeclaredSite, PlannedSite, plan_removal
 
 SOMAXCONN = "/proc/sys/net/core/somaxconn"
 MASTER_FILES = 4  # the standard streams, and a log
@@ -37,12 +38,15 @@ class Nginx(Desired):
     first_port: int
     sizes: list[int]
     directives: dict[str, list[str]]
+    users_site: DeclaredSite | None = None
 
     @classmethod
     def resolve(cls, variables: Variables, lab: Lab) -> Nginx:
         given = [name for name in config.FORMS if f"nginx_{name}" in variables]
+        wanted = common.is_wanted(cls.role, variables, lab)
+        directives = config.read_directives(variables.child("nginx_directives", config.CONTEXTS))
         return cls(
-            wanted=common.is_wanted(cls.role, variables, lab),
+            wanted=wanted,
             profile=variables.get("nginx_profile", forms.choice("stock", "tuned", what="profile"), "tuned"),
             overrides=dict(each(given, lambda name: (name, variables.need(f"nginx_{name}", config.FORMS[name])))),
             cpus=variables.get("nginx_cpus", placement),
@@ -50,7 +54,8 @@ class Nginx(Desired):
             homes=common.possible_homes(variables, cls.role),
             first_port=variables.need("nginx_first_port", forms.integer(1, 65533)),
             sizes=sorted(set(variables.get("nginx_file_sizes", forms.listing(forms.size), ()))),
-            directives=config.read_directives(variables.child("nginx_directives", config.CONTEXTS)),
+            directives=directives,
+            users_site=DeclaredSite.read(variables, directives, lab) if wanted and not lab.undoing else None,
         )
 
     def request(self) -> Request:
@@ -71,23 +76,25 @@ class Nginx(Desired):
         profile = host.for_distribution(roledata.load(self.role, "data/profiles.yml")[self.profile])
         values = {"workers": len(cpus), **profile, **self.overrides}
         values["open_files"] = self._open_files(plan, values)
-        urls = {
-            name: f"{'http' if name == 'http' else 'https'}://{common.endpoint(host.address, port)}"
-            for name, port in self.ports.items()
-        }
+        endpoints = {name: common.endpoint(host.address, port) for name, port in self.ports.items()}
+        urls = {name: f"{'http' if name == 'http' else 'https'}://{it}" for name, it in endpoints.items()}
+        users = self.users_site.on(home, endpoints) if self.users_site else None
         details = {
             "urls": urls,
             "home": home,
             "sizes": self.sizes,
             "version": seen["version"],
             **values,
+            **({"site": users.details} if users else {}),
         }
-        plan.services[self.role] = Service(self.role, cpus, details)
+        plan.services[self.role] = Service(self.role, cpus, details, users.files if users else ())
         plan.settings = self._settings(host, seen, cpus, values)
+        if users:
+            users.plan(plan, seen)
         stale = any(setting.status == "drifted" for setting in plan.settings)
         plan_access(plan, host, self.role, seen, self._needs(home))
 
-        unit, text = self._render(host, cpus, values)
+        unit, text = self._render(host, cpus, values, users)
         differs = common.instance_differs(plan, seen, site.NAME, unit, site.CONFIG, text)
         if differs or stale or "selinux" in plan.apply.get("access", {}):
             plan.actions.append(f"start {site.NAME}.service anew")
@@ -97,7 +104,7 @@ class Nginx(Desired):
                 "unit": unit,
                 "home": home,
                 "sizes": self.sizes,
-                "urls": list(urls.values()),
+                "urls": [urls["http"]] if users else list(urls.values()),  # a site's ciphers may suit one certificate
             }
         plan.settings.append(Setting.compared("configuration", "as declared", "other" if differs else "as declared"))
         return plan
@@ -111,6 +118,7 @@ class Nginx(Desired):
             path for path, text in ((common.unit_path(site.NAME), seen["unit"]), (site.CONFIG, seen["config"])) if text
         ]
         paths += [f"{site.ETC}/{kind}.pem" for kind in seen["certificates"]]
+        paths += plan_removal(plan, seen)
         plan.actions += [f"remove {path}" for path in paths]
         plan.actions += [f"remove the served files and the log in {home}" for home, it in seen["homes"].items() if it]
         paths += [f"{site.ETC}/{kind}.pem" for kind in site.CERTIFICATES]  # damaged ones too
@@ -132,7 +140,10 @@ class Nginx(Desired):
         )
         return limit
 
-    def _render(self, host: Host, cpus: tuple[int, ...], values: dict[str, Any]) -> tuple[str, str]:
+    def _render(
+        self, host: Host, cpus: tuple[int, ...], values: dict[str, Any], users: PlannedSite | None
+    ) -> tuple[str, str]:
+        outer = users.site.outer if users else {}
         pinned = config.pinning(cpus, values["workers"]) if values["pin_workers"] else []
         data = {
             **values,
@@ -142,7 +153,8 @@ class Nginx(Desired):
             "program": _program(host),
             "cpus": format_cpus(cpus),
             "masks": [f"{1 << cpu:b}" for cpu in pinned],
-            "directives": self.directives,
+            "directives": {context: [*it, *outer.get(context, ())] for context, it in self.directives.items()},
+            "users_site": users and users.site.path,
             "tls": config.tls_lines(self.directives),
             "servers": [
                 {"endpoint": common.endpoint(host.address, port), "certificate": name if name != "http" else None}
@@ -193,6 +205,9 @@ class Nginx(Desired):
                 site.RUN: "httpd_var_run_t",
                 f"{home}/www": "httpd_sys_content_t",
                 f"{home}/logs": "httpd_log_t",
+                **(
+                    {f"{home}/site": "httpd_sys_content_t", f"{home}/cache": "httpd_cache_t"} if self.users_site else {}
+                ),
             },
             apparmor=[f"{site.ETC}/** r", f"{site.RUN}/** rw", f"{home}/** rw"],
         )

@@ -6,6 +6,9 @@ nginx_cpus:
 nginx_first_port: 18080
 nginx_file_sizes: [0, 1k, 10k, 100k]
 nginx_directives: {}
+nginx_site_file:
+nginx_site_documents:
+nginx_site_backends:
 
 # Each of these overrides one value of the profile (data/profiles.yml).
 nginx_workers:

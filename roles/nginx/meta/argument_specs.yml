@@ -35,6 +35,20 @@ argument_specs:
         description: Raw lines to add, as lists under C(main), C(events), C(http) and C(server).
         type: raw
         default: {}
+      nginx_site_file:
+        description:
+          - Your own site, as a file on the control node. It holds server blocks, bare locations, a whole nginx.conf
+            or the output of C(nginx -T). What is set aside or mapped is printed.
+        type: str
+      nginx_site_documents:
+        description:
+          - The folder on the control node that the site serves, or a folder or file for each path that the site names.
+        type: raw
+      nginx_site_backends:
+        description:
+          - The site's backends on other hosts that may get load, as a list, or each with the address that stands for
+            it. The others answer 502.
+        type: raw
       nginx_workers:
         description: The number of worker processes. By default one for each CPU of O(nginx_cpus).
         type: int

@@ -5,6 +5,11 @@
     tasks_from: access
   when: __lab_plan.apply.access is defined
 
+- name: Send the site and its documents
+  benchlab.poc.nginx_site:
+    work: "{{ __lab_plan.apply.site }}"
+  when: __lab_plan.apply.site is defined
+
 - name: Validate, install, start and prove nginx
   benchlab.poc.nginx_instance:
     program: "{{ __lab_plan.apply.instance.program }}"

@@ -10,3 +10,8 @@
     stop: [benchlab-nginx.service]
     files: "{{ __lab_plan.apply.files }}"
     prune: "{{ __lab_plan.apply.prune }}"
+
+- name: Remove the documents of the site
+  benchlab.poc.nginx_site:
+    work: "{{ __lab_plan.apply.site }}"
+  when: __lab_plan.apply.site is defined

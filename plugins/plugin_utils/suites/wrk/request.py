@@ -1,8 +1,8 @@
 """The HTTP request of a point, for every suite that loads nginx.
 
-A suite adds PARAMS to its own, calls `validate` and `user_files` from its methods of those names, and builds its load
-from `request_of`. Its hook before the load passes `Request.probe` to module_utils.nginx.request.prove_request, and its
-Load has `Request.secret_files`.
+A suite adds PARAMS to its own, calls `validate`, `user_files` and `secrets` from its methods of those names, and builds
+its load from `request_of`. Its hook before the load passes `Request.probe` to module_utils.nginx.request.prove_request,
+and its Load has `Request.secret_files`.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from ....module_utils.nginx import site
 from ....module_utils.nginx.model import HttpRequest, RequestProbe
@@ -25,16 +25,18 @@ from ...core.display import size_text
 from ...core.errors import LabError
 from ...core.forms import Form
 from ...core.host import Service
+from ...core.redaction import SECRET
 from ...core.user_files import UserFile, read_data
 
 FILE = "request.json"
-HIDDEN = "(secret)"
+SHORTEST_SECRET = 4  # anything shorter would be found in ordinary words
 LARGEST_BODY = 16 * 1024**2  # it travels to each client with each sample
 SENDING = ("POST", "PUT", "PATCH")
 TOKEN = r"[\w!#$%&'*+.^`|~-]+"
 SECRET_NAME = rf"(?:{SECRET_WORD}|\bauth\b|\bkey\b|session|signature|\bsig\b|jwt|[cx]srf)"
 SECRET_FIELD = re.compile(
-    rf"""((?:^|[?&"])[\w.-]*?{SECRET_NAME}[\w.-]*(?:=|"\s*:\s*"))((?<=")(?:[^"\\]|\\.)+|[^&"]+)""", re.IGNORECASE
+    rf"""((?:^|[?&"])[\w.-]*?{SECRET_NAME}[\w.-]*(?:=|"\s*:\s*"))((?<=")(?:[^"\\]|\\.){{4,}}|[^&"]{{4,}})""",
+    re.IGNORECASE,
 )
 SET_BY_THE_LOAD = {
     "content-length": "It follows from the body. Remove it.",
@@ -62,7 +64,7 @@ def _masked(typed: str, shown: str) -> str:
 
 def _without_secret_fields(typed: str) -> str:
     """For a query, a form or JSON."""
-    return _masked(typed, SECRET_FIELD.sub(rf"\1{HIDDEN}", typed))
+    return _masked(typed, SECRET_FIELD.sub(rf"\1{SECRET}", typed))
 
 
 def path(value: Any) -> str:
@@ -94,7 +96,7 @@ def headers(value: Any) -> dict[str, str]:
         if name.lower() in SET_BY_THE_LOAD:
             raise ValueError(f"{name} cannot be set. {SET_BY_THE_LOAD[name.lower()]}")
         text = str(item).lower() if isinstance(item, bool) else str(clear(item)).strip()
-        found[name] = _masked(text, HIDDEN if re.search(SECRET_NAME, name, re.IGNORECASE) else text)
+        found[name] = _masked(text, SECRET if re.search(SECRET_NAME, name, re.IGNORECASE) else text)
     return dict(sorted(found.items()))
 
 
@@ -244,6 +246,15 @@ def user_files(point: Point) -> list[UserFile]:
     file, text = read_data("body_file", point.options["body_file"]), _body_of(point).decode("utf-8", "replace")
     shown = _without_secret_fields(text)
     return [file.masked_as(str(shown)) if isinstance(shown, Masked) else file]
+
+
+def secrets(point: Point) -> list[str]:
+    """The secrets among the options, in each spelling that the inventory or a tool's output may have."""
+    found = {it.clear for it in point.options.get("headers", {}).values() if isinstance(it, Masked)}
+    for name in ("path", "body"):
+        fields = [it[2] for it in SECRET_FIELD.finditer(clear(point.options.get(name, "")))]
+        found |= {*fields, *map(unquote, fields), *(re.sub(r"\\(.)", r"\1", it) for it in fields)}
+    return sorted(it for it in found if len(it) >= SHORTEST_SECRET)
 
 
 def request_of(point: Point, nginx: Service) -> Request:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, ClassVar
 
 from ....module_utils.nginx import site
@@ -16,24 +15,17 @@ from ...contract.suite import Call, Command, Cost, Load, Outcome, Preparation, R
 from ...core import forms
 from ...core.forms import Form
 from ...core.host import Host
-from . import output, sizing
+from ...core.plan import Lab
+from ...core.user_files import UserFile
+from . import output, request, script, sizing
 from .sizing import WrkProcess
 
-SCRIPT = "wrk_report.lua"
 FIRST_CONNECTIONS = 2  # for each worker; with so few, some workers still wait for their clients
 PILOT_SECONDS = {"duration": 5, "warmup": 1}
+SCRIPT_PROBE = "2s"  # at most, for the first answers to a script's requests
 FILL_RATE = 300e6  # bytes a second that one core hashes into a file to serve
 LOG_RATE = 30_000 * 90  # bytes a second that a busy worker logs: its requests, times the length of a line
 WARMUP_OVERRUN = 0.6  # wrk ends a little late, and the server's count is taken a little early
-
-
-def _body(value: Any) -> str:
-    if str(value).strip().lower() == "memory":
-        return "memory"
-    try:
-        return forms.size_label(value)
-    except ValueError:
-        raise ValueError(f"{forms.shown(value)} is neither memory nor a size such as 0, 1k or 100k.") from None
 
 
 def _threads(value: Any) -> int | str:
@@ -45,7 +37,8 @@ class Wrk(Suite):
         "protocol": forms.choice("http", "https", what="protocol"),
         "certificate": forms.choice(*site.CERTIFICATES, what="certificate"),
         "keepalive": forms.boolean,
-        "body": _body,
+        **request.PARAMS,
+        **script.PARAMS,
         "connections": load.count_or_multiple,
         "threads": _threads,
         "duration": load.whole_seconds(1),
@@ -57,6 +50,16 @@ class Wrk(Suite):
     FROM_CLIENTS = True
     SERVICE = "nginx"
     MODULE = "benchlab.poc.measure_wrk"
+
+    def validate(self, point: Point, lab: Lab) -> None:
+        request.validate(point)
+        script.validate(point)
+
+    def user_files(self, point: Point) -> list[UserFile]:
+        return [*request.user_files(point), *script.user_files(point)]
+
+    def secrets(self, point: Point) -> list[str]:
+        return request.secrets(point)
 
     def seconds(self, point: Point) -> float:
         return forms.seconds(point.options["duration"]) + forms.seconds(point.options["warmup"])
@@ -72,11 +75,11 @@ class Wrk(Suite):
         return 1 if undivided else 2
 
     def costs(self, context: SampleContext) -> list[Cost]:
-        nginx, size = load.service_of(context, "nginx").details, _size(context)
+        nginx, size = load.service_of(context, "nginx").details, request.served_size(context.point)
         costs = [Cost("warming up", WARMUP_OVERRUN)] if forms.seconds(context.options["warmup"]) else []
         if size and size not in nginx["sizes"]:
             costs.append(Cost("filling", size / FILL_RATE, size, "run", f"nginx {site.url_path(size)}"))
-        if nginx["log_requests"]:
+        if _logs(nginx):
             costs.append(Cost("logging", 0, int(nginx["workers"] * LOG_RATE * self.seconds(context.point))))
         return costs
 
@@ -92,8 +95,8 @@ class Wrk(Suite):
         return replace(point, options={**point.options, **{k: forms.seconds_label(v) for k, v in lengths.items()}})
 
     def preparation(self, context: SampleContext) -> Preparation | None:
-        nginx, size = load.service_of(context, "nginx").details, _size(context)
-        if not nginx["log_requests"] and (size is None or size in nginx["sizes"]):
+        nginx, size = load.service_of(context, "nginx").details, request.served_size(context.point)
+        if not _logs(nginx) and (size is None or size in nginx["sizes"]):
             return None
         return Preparation(Call.of(hooks.prepare, hooks.SiteFile(home=nginx["home"], size=size)), every_time=True)
 
@@ -117,7 +120,7 @@ class Wrk(Suite):
                 "threads": max(it["threads"] for it in clients.values()),
                 "by_client": clients,
                 "server_threads": service.details["workers"],
-                "path": site.url_path(_size(context)),
+                "path": str(request.request_of(context.point, service).path),
             },
             work={"seconds": seconds},
         )
@@ -133,28 +136,40 @@ def _load(context: SampleContext, loader: Host, processes: list[WrkProcess]) -> 
     service, options = context.server.services["nginx"], context.options
     if not processes:
         return load.idle(forms.seconds(options["duration"]))
-    server = service.details["urls"]["http" if options["protocol"] == "http" else options["certificate"]]
-    url = server + site.url_path(_size(context))
+    point, wanted = context.point, request.request_of(context.point, service)
     cpus = load.load_cpus(context, loader, service) if context.local else ()
+    scripted = script.is_needed(point, wanted)
+    headers = {name: it for name, it in wanted.headers.items() if not isinstance(it, request.Masked)}
+    headers |= {} if options["keepalive"] else {"Connection": "close"}
 
-    def command(name: str, process: WrkProcess, *last: str) -> Command:
-        argv = ["wrk", f"--threads={process.threads}", f"--connections={process.connections}"]
-        argv += [f"--timeout={options['timeout']}", *([] if options["keepalive"] else ["--header=Connection: close"])]
-        return Command(name, load.with_open_files(process.open_files, [*argv, *last]), cpus, process.threads)
+    def argv(process: WrkProcess, duration: str, part: str) -> list[str]:
+        words = ["wrk", f"--threads={process.threads}", f"--connections={process.connections}"]
+        words += [f"--timeout={options['timeout']}", *(f"--header={name}: {it}" for name, it in headers.items())]
+        words += [f"--duration={duration}"]
+        if scripted:
+            return [*words, f"--script={script.OWN}", wanted.url, str(process.connections), part]
+        if part == "measure":
+            return [*words, f"--script={script.REPORT}", wanted.url, str(process.connections)]
+        return [*words, wanted.url]
 
-    named = list(zip(("", "-2"), processes))
-    measured = (f"--duration={options['duration']}", f"--script={SCRIPT}", url)
-    warmup = [command(f"warmup{suffix}", it, f"--duration={options['warmup']}", url) for suffix, it in named]
+    def commands(name: str, duration: str, part: str) -> list[Command]:
+        return [
+            Command(name + suffix, load.with_open_files(it.open_files, argv(it, duration, part)), cpus, it.threads)
+            for suffix, it in zip(("", "-2"), processes)
+        ]
+
+    trying = argv(WrkProcess(1, 1), SCRIPT_PROBE, "probe") if "script" in options else None
     return Load(
-        commands=[command(f"wrk{suffix}", it, *measured, str(it.connections)) for suffix, it in named],
-        warmup=warmup if forms.seconds(options["warmup"]) else [],
-        before=Call.of(hooks.probe, hooks.SiteRequest(server=server, size=_size(context))),
-        files={SCRIPT: Path(__file__).with_name(SCRIPT).read_text(encoding="utf-8")},
+        commands=commands("wrk", options["duration"], "measure"),
+        warmup=commands("warmup", options["warmup"], "warmup") if forms.seconds(options["warmup"]) else [],
+        before=Call.of(hooks.probe, hooks.SiteRequest(request=wanted.probe, script=trying)),
+        files=script.files(point, wanted),
+        secret_files={**wanted.secret_files, **script.secret_files(point, wanted)},
     )
 
 
-def _size(context: SampleContext) -> int | None:
-    return None if context.options["body"] == "memory" else forms.size(context.options["body"])
+def _logs(nginx: Mapping[str, Any]) -> bool:
+    return bool(nginx["log_requests"] or nginx.get("site", {}).get("logs"))
 
 
 SUITE = Wrk()

@@ -7,7 +7,7 @@ function setup(thread)
 end
 
 function init(args)
-  connections = tonumber(args[1])
+  benchlab_connections = tonumber(args[1])
 end
 
 -- wrk's accessor scans the whole histogram for each value, which takes minutes for a wide one. So its array is
@@ -50,7 +50,7 @@ end
 function done(summary, latency)
   -- For each slow answer wrk has added made-up ones, every `interval` below it, to stand for requests that a
   -- closed loop never sent. Taking them out again leaves what was measured; both counts are printed.
-  local each = math.floor(summary.requests / threads[1]:get("connections"))
+  local each = math.floor(summary.requests / threads[1]:get("benchlab_connections"))
   local interval = each > 0 and math.floor(summary.duration / each) or math.huge
   local values, counts = {}, {}
   if summary.requests > summary.errors.timeout then

@@ -30,7 +30,8 @@ def faults_of_run(shape, document, experiment):
     yield from (f"{name} is refused: {it}" for name, host in document["hosts"].items() for it in host["refusals"])
     yield from at_most("minutes", server["seconds"] // 60, 60 * (8 if experiment == "vendor_poc" else 12))
     if experiment == "vendor_poc" and shape.cpus >= 64 and shape.memory >= 64:
-        yield from (f"skips {it['suite']} {it['case']}: {it['reason']}" for it in server["skipped"])
+        skipped = [it for it in server["skipped"] if shape.clients or it["suite"] != "network"]
+        yield from (f"skips {it['suite']} {it['case']}: {it['reason']}" for it in skipped)
 
 
 def faults_of_growth(before, after):
@@ -70,5 +71,5 @@ def test_the_corners_hold_every_profile_and_give_every_suite_work():
     for shape in CORNERS:
         document = shape.rehearse("vendor_poc", "full")
         suites = {point["suite"] for point in document["hosts"]["sut1"]["points"]}
-        assert suites >= {"fio", "wrk", "sysbench", "memory", "cpu"}, shape
+        assert suites >= {"fio", "wrk", "sysbench", "memory", "cpu", *(["network"] if shape.clients else [])}, shape
         assert violations("rehearsal", document) == []

@@ -78,6 +78,7 @@ class BenchmarkTools(Desired):
     @classmethod
     def resolve(cls, variables: Variables, lab: Lab) -> BenchmarkTools:
         planned = suites_in_plan(variables) if lab.server else frozenset()
+        planned = frozenset(name for name in planned if lab.driven or not catalogue.suite(name).NEEDS_CLIENTS)
         commands = {tool for name in lab.load_suites for tool in catalogue.suite(name).TOOLS}
         commands.update(tool for name in planned for tool in commands_on_server(name, lab.driven))
         needs = Needs.together([lab.load_needs, *([needs_of_plan(variables, lab.driven)] if lab.server else [])])

@@ -214,6 +214,7 @@ class Suite(ABC):
     OFFERS_RATE   whether a point with the parameter `rate` sees its `p99_limit`, with or without a search.
     TOOLS         the commands that the hosts which run the load need; SERVER_TOOLS those that its server needs.
     FROM_CLIENTS  whether the load comes from the server's clients, where it has any.
+    NEEDS_CLIENTS whether it is of no use without them. A server that has none then gets neither its tools nor ports.
     SERVICE       the role that must be deployed for it; SERVER a program of its own to run instead.
     PORTS         the TCP ports of a suite that has `servers` in place of one SERVER.
     POOL          whether it works on a pool. The option `pool` then names it, and the suite has a folder there.
@@ -229,6 +230,7 @@ class Suite(ABC):
     TOOLS: ClassVar[tuple[str, ...]] = ()
     SERVER_TOOLS: ClassVar[tuple[str, ...]] = ()
     FROM_CLIENTS: ClassVar[bool] = False
+    NEEDS_CLIENTS: ClassVar[bool] = False
     SERVICE: ClassVar[str | None] = None
     SERVER: ClassVar[ServerProcess | None] = None
     PORTS: ClassVar[tuple[int, ...]] = ()

@@ -16,10 +16,15 @@ _REMEDIES = {
 
 
 def harness_limit(record: Record, peak: StoredPeak | None) -> HarnessLimit | None:
-    """A full link counts only under remote load: a drive's PCIe link is part of the server."""
+    """A full link counts only under remote load: a drive's PCIe link is part of the server.
+
+    Nor does it count where the link is what the suite measures.
+    """
+    limit = mapping(record.get("limit"))
+    if limit.get("resource") == "link" and mapping(record.get("details")).get("measures_link"):
+        return None
     if peak and peak.ended in _REMEDIES:
         return HarnessLimit(peak.ended, peak.reason or _REMEDIES[peak.ended])
-    limit = mapping(record.get("limit"))
     if limit.get("resource") == "link" and _remote(record):
         return _from_limit("link", limit)
     for check in mappings(record.get("checks")):

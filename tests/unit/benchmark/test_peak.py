@@ -7,7 +7,7 @@ from tests.fixtures.plans import select
 
 
 def points(suite="fio", case="randread_4k", **entry):
-    return select(benchmark_plan=[{"suite": suite, "case": case, **entry}]).points
+    return select(driven=True, benchmark_plan=[{"suite": suite, "case": case, **entry}]).points
 
 
 @pytest.mark.parametrize("name", catalogue.suite_names())

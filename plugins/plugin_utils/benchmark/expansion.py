@@ -37,6 +37,7 @@ class Selection:
     skipped: list[dict[str, Any]] = field(default_factory=list)
     most_samples: int | None = None
     costs: ServerCosts = field(default_factory=ServerCosts)
+    secrets: set[str] = field(default_factory=set, repr=False)  # of every point, also one that is left out
 
     def leave_out(self, point: Point, error: LabError) -> None:
         if not (self.skips_unfit or point.optional):
@@ -88,6 +89,7 @@ def expand(variables: Variables, lab_under: LabUnder) -> Selection:
 
     def admit(entry: PlanEntry, point: Point) -> None:
         suite, shipped = catalogue.suite(point.suite), entry.origin == "shipped experiment"
+        selection.secrets.update(suite.secrets(point))
         try:
             if suite.POOL and not suite.POOL_OPTIONAL and "pool" not in point.options:
                 raise DoesNotFit("It needs a pool. Declare one in storage_pools; the layout directory needs no drive.")

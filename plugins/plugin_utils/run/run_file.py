@@ -13,7 +13,6 @@ from typing import Any
 import yaml
 from ansible.release import __version__ as ansible_version
 
-from ..benchmark import catalogue
 from ..benchmark.experiments import chosen_plan
 from ..contract.point import digest
 from ..core import forms, roledata
@@ -58,7 +57,7 @@ def opened(
     chosen, now = chosen_plan(variables), timestamp(time.time())
     selections, budget = forecast.selections, forecast.limits.budget
     points = {name: selection.points for name, selection in selections.items()}
-    hidden = {text for plan in points.values() for it in plan for text in catalogue.suite(it.suite).secrets(it)}
+    hidden = {text for state in states.values() if state.selection for text in state.selection.secrets}
     first = {
         "run": run.name,
         "lab": variables.need("lab_name", forms.text),

@@ -25,6 +25,21 @@ rwmixread=80
 rwmixwrite=20
 bssplit=4k/50:64k/50
 """
+VERIFYING = """
+[global]
+filename=/srv/theirs/keep
+size=${AMOUNT}
+bs=64k
+direct=1
+verify=crc32c
+[write]
+rw=randwrite
+[check]
+stonewall
+rw=randread
+"""
+PASTED = """sudo fio -name=t -rw=write -bs=4k -size=1M -numjobs=10 --loops 2 \\
+  --directory=/srv/theirs --gtod_reduce=1 --write_lat_log=/srv/theirs/log --output=/srv/theirs/keep | tee out"""
 
 
 # These may be true of a starved container, or of one whose drive is a cache of its host.
@@ -44,6 +59,7 @@ def entry(case, **params):
 @pytest.fixture(scope="module")
 def run(playbook, lab):
     (playbook.cwd / "own.fio").write_text(JOB_FILE)
+    (playbook.cwd / "verifying.fio").write_text(VERIFYING)
     plan = [
         entry("randrw_4k", runtime=2, ramp_time="500ms", numjobs=2, cores="all"),
         entry("randread_4k_ceiling", hipri=True),
@@ -56,12 +72,15 @@ def run(playbook, lab):
         entry("commit_4k"),
         entry("randread_4k", rate_iops=5_000_000),
         entry("read_latency", numjobs=1100, size="512M"),
+        {"suite": "fio", "case": "command_line", "params": {"command_line": PASTED}},
+        {"suite": "fio", "case": "job_file", "params": {"job_file": "verifying.fio", "AMOUNT": "2m"}},
     ]
-    lab.run("mkdir -p /data")
+    lab.run("mkdir -p /data /srv/theirs && echo theirs > /srv/theirs/keep")
     variables = {"storage_pools": POOLS, "benchmark_plan": plan, "benchmark_repeats": 1, "benchmark_run_name": "fio"}
     recorded = {"benchmark_perf_events": "default,no_such_event", "benchmark_thread_states": True}
     result = playbook("site", {**variables, **recorded}, clients=False)
     assert result.rc == 0, result.output
+    assert "/srv/theirs/keep is mapped to /data/benchlab/fio/keep.fio-data" in result.output
     return result.cwd / "results/fio"
 
 
@@ -131,6 +150,28 @@ def test_each_stage_of_a_job_file_is_a_point(sample):
     assert not doubts(reads) | doubts(mixed)
     assert reads["metrics"]["background_bandwidth"]["value"] <= 2.2 * 2**20
     assert "write_iops" in mixed["metrics"].keys() - reads["metrics"].keys()
+
+
+def test_a_pasted_command_does_the_io_that_it_says(sample):
+    found = sample("command_line")
+    assert found["status"] in ("valid", "suspect"), found["reason"]
+    assert found["details"]["moved"]["write"] == {"total_ios": 10 * 2 * 256, "io_bytes": 10 * 2 * 2**20}
+    figures = {name: metric["value"] for name, metric in found["metrics"].items()}
+    assert figures["iops"] * figures["duration"] == pytest.approx(10 * 2 * 256)
+    assert figures["latency_p99"] > 0
+    assert found["work"]["method"] == 3
+
+
+def test_data_is_verified_in_its_own_stage_and_in_a_later_one(sample):
+    written, checked = sample("job_file", section="write"), sample("job_file", section="check")
+    assert "verify_iops" in written["metrics"].keys() - checked["metrics"].keys()
+    assert [checked["details"]["moved"][way]["total_ios"] for way in ("read", "write")] == [32, 0]
+    assert {written["status"], checked["status"]} <= {"valid", "suspect"}
+
+
+def test_what_the_jobs_name_is_left_alone(run, host):
+    assert host.file("/srv/theirs").listdir() == ["keep"]
+    assert host.file("/srv/theirs/keep").content_string == "theirs\n"
 
 
 def test_an_override_beats_the_job_files_other_spelling(sample):

@@ -63,12 +63,17 @@ def _make_room(located: Located, needs: dict[str, int]) -> None:
                 raise SampleError(f"{device.name} holds {end:,} bytes, and size comes to {size:,}. Lower size.")
 
 
-def _advance(runner: Runner, request: PoolRequest, notes: dict[str, Any]) -> Progress | PoolReady:
-    needs, steady, until = request["needs"], request["steady_state"], time.monotonic() + fio_fill.SECONDS_OF_A_CALL
-    for target in fio_fill.blanked(runner, needs, notes["filled"]):
+def _forget(targets: list[str], notes: dict[str, Any]) -> None:
+    """Have them filled and conditioned anew."""
+    for target in targets:
         del notes["filled"][target]
         notes["refilled"].pop(target, None)
         notes["workloads"] = {}
+
+
+def _advance(runner: Runner, request: PoolRequest, notes: dict[str, Any]) -> Progress | PoolReady:
+    needs, steady, until = request["needs"], request["steady_state"], time.monotonic() + fio_fill.SECONDS_OF_A_CALL
+    _forget(fio_fill.blanked(runner, needs, notes["filled"]), notes)
     if progress := fio_fill.write_pass(runner, needs, notes["filled"], until):
         return {"progress": f"filling fio's data: {progress}"}
     if request["precondition"] and (progress := fio_fill.write_pass(runner, needs, notes["refilled"], until)):
@@ -85,6 +90,8 @@ def _advance(runner: Runner, request: PoolRequest, notes: dict[str, Any]) -> Pro
             if time.monotonic() > until and fio_steady.wants_a_round(rounds, workload["earlier"]):
                 return {"progress": f"towards steady state: round {len(rounds)} gave {rounds[-1]:,.0f} IOPS"}
         workload["earlier"], convergence = len(rounds), fio_steady.convergence(rounds)
+    if request.get("trims"):
+        _forget(list(needs), notes)
     written = {target: fio_steady.PASSES * size for target, size in needs.items() if request["precondition"]}
     return {"located": runner.located, "engines": engines, "written": written, "steady_state": convergence}
 

@@ -11,8 +11,19 @@ from .fio_model import Engine, Located
 
 Options = Mapping[str, Any]
 SUFFIX = ".fio-data"  # no other file is ever written or removed
-SYNC_ENGINES = ("psync", "sync", "pvsync", "pvsync2")
+SYNC_ENGINES = ("psync", "sync", "pvsync", "pvsync2", "mmap", "splice")
+ENGINES = ("io_uring", "libaio", "posixaio", "vsync", *SYNC_ENGINES)
 URING_FEATURES = ("hipri", "sqthread_poll", "fixedbufs", "registerfiles")
+# Further options that fio knows only with these engines.
+ENGINE_OPTIONS = {
+    **dict.fromkeys(("nonvectored", "force_async", "sqthread_poll_cpu"), ("io_uring",)),
+    **dict.fromkeys(("userspace_reap", "libaio_vectored"), ("libaio",)),
+    **{f"cmdprio{it}": ("io_uring", "libaio") for it in ("", "_percentage", "_class", "_hint", "_bssplit")},
+    "nowait": ("io_uring", "libaio", "pvsync2"),
+    "uncached": ("io_uring", "pvsync2"),
+    "hipri_percentage": ("pvsync2",),
+    "thp": ("mmap",),
+}
 COMMON = {
     "thread": True,  # a job that is a process leaves the process group, and would outlive a killed fio
     "allow_file_create": False,
@@ -48,7 +59,8 @@ def setup_of(job: Options) -> dict[str, Any]:
 def with_engine(job: Options, engines: Sequence[Engine]) -> dict[str, Any]:
     """The job with what the probe found to work in place of what it wanted."""
     used = next(engine["used"] for engine in engines if engine["wanted"] == setup_of(job))
-    return {**{name: value for name, value in job.items() if name not in URING_FEATURES}, **used}
+    foreign = {*URING_FEATURES, *(name for name, own in ENGINE_OPTIONS.items() if used["ioengine"] not in own)}
+    return {**{name: value for name, value in job.items() if name not in foreign}, **used}
 
 
 def report(stdout: str) -> dict[str, Any] | None:

@@ -38,7 +38,10 @@ class Rounds(TypedDict):
 
 
 class PoolRequest(TypedDict):
-    """`needs` is how many bytes must be filled of each file or drive, and `setups` are the engines to try."""
+    """`needs` is how many bytes must be filled of each file or drive, and `setups` are the engines to try.
+
+    The sample that follows `blanks` blocks, which a spot check finds, or `trims` them, which it may not.
+    """
 
     place: Place
     needs: dict[str, int]
@@ -46,6 +49,8 @@ class PoolRequest(TypedDict):
     wait: bool
     precondition: bool
     steady_state: Rounds | None
+    blanks: bool
+    trims: bool
 
 
 class Engine(TypedDict):

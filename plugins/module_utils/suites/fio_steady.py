@@ -44,4 +44,4 @@ def run_round(runner: Runner, jobs: Sequence[Options], seconds: float) -> float:
     timed = [{**job, "time_based": True, "runtime": f"{round(seconds * 1000)}ms"} for job in jobs]
     reports = runner.run(timed, seconds + fio_fill.LONGEST_STRIDE)
     measured = [report for report in reports if not report["jobname"].startswith("background")]
-    return float(sum(report[way]["iops"] for report in measured for way in ("read", "write")))
+    return float(sum(report[way]["iops"] for report in measured for way in report.keys() & {"read", "write", "trim"}))

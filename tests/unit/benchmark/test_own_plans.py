@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from plugins.plugin_utils.core.errors import LabError
-from plugins.plugin_utils.suites.fio.jobs import stages
+from plugins.plugin_utils.suites.fio.stages import stages
 from tests.fixtures.plans import select
 
 OWN = {"fio": {"page": {"description": "InnoDB's page.", "params": {"rw": "randread", "bs": "16KiB"}}}}

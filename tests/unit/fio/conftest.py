@@ -22,12 +22,21 @@ def point():
 
     def make(case="randread_4k", **params):
         inherited, declared = (
-            {name: SUITE.PARAMS[name](value) for name, value in it.items()}
+            {name: {**SUITE.named_params(it), **SUITE.PARAMS}[name](value) for name, value in it.items()}
             for it in (catalogue.cases("fio")[case]["params"], params)
         )
         made = Point("fio", case, declared, {}, {**inherited, **declared, "pool": "data"})
         SUITE.validate(made, Lab("lab"))
         return made
+
+    return make
+
+
+@pytest.fixture
+def from_text(tmp_path, point):
+    def make(text, **params):
+        (tmp_path / "own.fio").write_text(text)
+        return point("job_file", job_file=str(tmp_path / "own.fio"), **params)
 
     return make
 

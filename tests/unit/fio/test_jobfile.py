@@ -1,10 +1,7 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from plugins.plugin_utils.contract.suite import SampleContext
 from plugins.plugin_utils.core.errors import DoesNotFit, LabError
-from plugins.plugin_utils.suites.fio import jobfile
 from plugins.plugin_utils.suites.fio.jobs import lay_out
 from plugins.plugin_utils.suites.fio.suite import SUITE
 
@@ -34,15 +31,6 @@ rw=randwrite
 """
 
 
-@pytest.fixture
-def from_text(tmp_path, point):
-    def make(text, **params):
-        (tmp_path / "own.fio").write_text(text)
-        return point("job_file", job_file=str(tmp_path / "own.fio"), **params)
-
-    return make
-
-
 def test_each_stage_is_a_point_and_every_file_is_filled(from_text, server):
     host = server()
     first, second = SUITE.fit(SampleContext(from_text(TWO_STAGES, iodepth=4), host, (host,)))
@@ -66,23 +54,26 @@ def test_each_stage_is_a_point_and_every_file_is_filled(from_text, server):
         "ioengine=exec",
         "ioengine=external:engine.so",
         "ioengine=net",
-        "filename=/dev/nvme0n1",
-        "filename=../up",
-        "filename=a:b",
-        "filename=..",
-        "directory=/etc",
         "opendir=.",
-        "filename_format=../$jobname",
-        "write_bw_log=x",
         "read_iolog=x",
         "mem=mmap:x",
         "ioscheduler=bfq",
-        "size=$mb_memory*2",
         "bs=${BS}",
-        "rw=randtrim",
-        "unlink=1",
-        "[../b]",
-        "[a]",
+        "ioengine=sg",
+        "ioengine=io_uring_cmd",
+        "ioengine=./engine.so",
+        "iomem=mmaphuge:/etc/x",
+        "buffer_pattern='/etc/hostname'",
+        "verify_pattern=0x01'x'",
+        "cgroup=x",
+        "profile=act",
+        "file_append=1",
+        "filename=/dev/null",
+        "include /etc/hostname",
+        "include own.fio",
+        "numjobs=$ncpus/0",
+        "nice=1 --exec_prerun=true",
+        "[b",
     ],
 )
 def test_what_leaves_the_pool_or_runs_something_is_refused_by_line(from_text, line):
@@ -96,8 +87,12 @@ def test_what_leaves_the_pool_or_runs_something_is_refused_by_line(from_text, li
         ("", "no job to measure"),
         ("[background]\nrw=write", "no job to measure"),
         ("rw=read\n[a]", "outside any"),
-        ("[global]\ndirect=1\n[a]\nbuffered=1", "direct and buffered"),
-        ("[a]\nruntime=5\n[b]\nruntime=6", "one runtime"),
+        ("[a]\ndirect=1\nbuffered=1", "line 3: buffered: direct and buffered"),
+        ("[a]\nrate=1m\nrate_iops=5", "line 1: rate and rate_iops"),
+        ("[a]\ndirect=1\nbs=4KiB", "line 1: .*4KiB is 4000"),
+        ("[a]\nverify=md5", "no earlier job writes"),
+        ("[a]\nwait_for=b\n[b]", "line 1: wait_for"),
+        ("[a]\ndirectory=/dev\nfilename_format=sd$jobnum", "would be the devices"),
         ("[a]\niodepht=4", "iodepth"),
     ],
 )
@@ -132,9 +127,27 @@ def test_of_options_that_set_one_thing_the_last_word_counts(from_text, server, t
     assert SUITE.method(SampleContext(point, host, (host,))) == 2
 
 
-def test_a_plain_job_file_keeps_the_first_method(from_text, server):
-    host = server()
-    assert SUITE.method(SampleContext(from_text("[a]\nrw=randrw\nrwmixwrite=20\nnumjobs=4"), host, (host,))) == 1
+@pytest.mark.parametrize(
+    ("lines", "params", "method", "seconds", "ramp"),
+    [
+        ("rw=randrw\nrwmixwrite=20\nnumjobs=4", {}, 1, 30, 5),
+        ("runtime=9", {"size": "1G"}, 1, 9, 5),
+        ("size=1g\nruntime=9\ntime_based\nramp_time=2", {}, 1, 9, 2),
+        ("size=1g", {"runtime": 9, "ramp_time": 0}, 1, 9, 0),
+        ("size=1g\nruntime=9\ntime_based", {}, 3, 9, 0),
+        ("size=1GiB", {"runtime": 9, "ramp_time": 0}, 3, 9, 0),
+        ("size=1g", {}, 3, None, 0),
+        ("size=1g\nruntime=9", {}, 3, None, 0),
+        ("size=1g\ntime_based", {}, 3, None, 0),
+        ("size=1g", {"runtime": 9, "time_based": False}, 3, None, 0),
+    ],
+)
+def test_a_size_ends_a_job_as_in_fio_and_that_is_another_method(
+    from_text, server, lines, params, method, seconds, ramp
+):
+    point, host = from_text(f"[a]\n{lines}", **params), server()
+    laid = lay_out(point, host)
+    assert (SUITE.method(SampleContext(point, host, (host,))), laid.window, laid.ramp_time) == (method, seconds, ramp)
 
 
 @pytest.mark.parametrize(
@@ -155,14 +168,3 @@ def test_on_four_raw_drives_what_is_recorded_is_what_is_reached(from_text, serve
 def test_writes_left_in_the_page_cache_are_awaited(from_text, server, lines, awaited):
     host = server()
     assert bool(SUITE.settling(SampleContext(from_text(f"[a]\n{lines}"), host, (host,)))) is awaited
-
-
-@given(st.sampled_from(sorted(jobfile.FORMS)), st.text())
-def test_any_value_is_refused_or_plain(option, value):
-    try:
-        stages = jobfile.parse(f"[a]\n{option}={value}", "own.fio")
-    except LabError:
-        return
-    for job in (job for stage in stages for job in stage):
-        assert not set("$`'\"") & set("".join(map(str, job.values())))
-        assert "/" not in job.get("filename", "") + job["name"]

@@ -16,7 +16,7 @@ WITH_FIO = [
 ]
 
 
-@pytest.mark.parametrize("case", sorted(catalogue.cases("fio").keys() - {"job_file"}))
+@pytest.mark.parametrize("case", sorted(catalogue.cases("fio").keys() - {"job_file", "command_line"}))
 @pytest.mark.parametrize("layout", ["raid0", "raw"])
 def test_every_case_stays_within_what_is_filled(point, server, case, layout):
     laid = lay_out(point(case, numjobs=3, background="direct_write"), server(layout))
@@ -29,9 +29,10 @@ def test_every_case_stays_within_what_is_filled(point, server, case, layout):
     ("params", "words"),
     [
         ({"direct": True, "buffered": True}, "direct and buffered"),
-        ({"direct": "0", "buffered": "on"}, "direct and buffered"),
+        ({"direct": "0", "buffered": "off"}, "direct and buffered"),
         ({"ioengine": "libaio", "fixedbufs": True}, "fixedbufs needs ioengine: io_uring"),
         ({"hipri": True, "direct": False}, "hipri polls for direct"),
+        ({"bs": 2300}, "multiples of 512 bytes"),
         ({"rwmixread": 50}, "rwmixread has no effect"),
         ({"queues": "shared", "cores": 2}, "both place the jobs"),
         ({"section": "a"}, "section names a job"),
@@ -46,7 +47,7 @@ def test_contradictions_are_refused(point, params, words):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("bs", 1000), ("bs", 0), ("size", "4k"), ("size", "101%"), ("size", "0x"), ("runtime", 0), ("rw", "trim")],
+    [("bs", "2G"), ("bs", 0), ("size", "4k"), ("size", "101%"), ("size", "0x"), ("runtime", 0), ("rw", "erase")],
 )
 def test_values_that_cannot_work_are_refused(name, value):
     with pytest.raises(ValueError, match=str(value)):

@@ -12,12 +12,23 @@ from ...checks.surroundings import LINK_SLACK
 from ...checks.throughput import littles_law
 from ...contract.suite import Check, judged, unknown
 from .output import WAYS, Flow, mistimed
+from .traits import verifies
 
 Report = Mapping[str, Any]
 Pairs = Sequence[tuple[Mapping[str, Any], Report]]  # each job's options with its report
 Moved = Mapping[str, Mapping[str, int]]  # bytes by drive and direction
 DEPTH_BUCKETS = {1: "1", 2: "2", 4: "4", 8: "8", 16: "16", 32: "32", 64: ">=64"}
-PAUSES = ("rate", "rate_iops", "fsync", "fdatasync", "thinktime", "iodepth_low")
+PAUSES = (
+    "rate",
+    "rate_iops",
+    "fsync",
+    "fdatasync",
+    "thinktime",
+    "iodepth_low",
+    "thinkcycles",
+    "flow",
+    "latency_target",
+)
 AT_DEPTH = 0.5
 MOSTLY_CACHED, PARTLY_CACHED = 0.5, 0.8
 FAIR_SHARE = 0.25  # of an even share
@@ -34,8 +45,11 @@ def _untimed(job: Mapping[str, Any]) -> bool:
     return job["end_fsync"] or any(job.get(name) for name in PAUSES if name not in timed)
 
 
-def depth(pairs: Pairs) -> Check:
-    """The share of I/Os that were issued with the queue as deep as asked, in the job where it is least."""
+def depth(pairs: Pairs, as_written: bool = False) -> Check:
+    """The share of I/Os that were issued with the queue as deep as asked, in the job where it is least.
+
+    A job that is run `as_written` is measured rightly even if its engine has no queue, so it is only doubted.
+    """
     shares = []
     for job, report in pairs:
         if job["iodepth"] > 1 and job["ioengine"] == "libaio" and not job["direct"]:
@@ -54,10 +68,12 @@ def depth(pairs: Pairs) -> Check:
     if job["ioengine"] == "io_uring" or (job["ioengine"] == "libaio" and job["direct"]):
         advice = f"iodepth was {job['iodepth']}, but the queue seldom got so deep. Raise size, or lower iodepth."
         return judged("queue_depth", share < AT_DEPTH, share, AT_DEPTH, advice)
-    return judged("queue_depth", share < AT_DEPTH, share, AT_DEPTH, advice, "invalid")
+    return judged("queue_depth", share < AT_DEPTH, share, AT_DEPTH, advice, "suspect" if as_written else "invalid")
 
 
-def in_flight(pairs: Pairs) -> Check:
+def in_flight(pairs: Pairs, timed: bool = True) -> Check:
+    if not timed and (sum(job["numjobs"] for job, _report in pairs) > 1 or verifies(pairs[0][0])):
+        return unknown("littles_law", "Jobs that end at different times keep no fixed number of I/Os in flight.")
     if any(_untimed(job) or mistimed(job, report) for job, report in pairs):
         return unknown("littles_law", "Time in pauses and flushes is in no I/O's latency.")
     flow = Flow.of(report for _job, report in pairs)
@@ -76,6 +92,8 @@ def cache(reports: Sequence[Report], counted: DiskBytes, moved: Moved, working_s
         if claimed := Flow.of(reports, [way]).total("io_bytes"):
             bounds = [counted[way], *([sum(it[way] for it in moved.values())] if moved else [])]
             shares.append((min(bounds) / claimed, way))
+    if not shares:
+        return unknown("cache", "Trims move no data.")
     share, way = min(shares)
     advice = (
         f"Only {share:.0%} of the bytes that fio claims to {way} reached a device; the rest were a cache's. "
@@ -131,6 +149,13 @@ def link(share: float | None) -> Check:
         return unknown("link_ceiling", "The drives show no physical PCIe link.", 1.0)
     advice = "fio claims more than the drives' PCIe links can carry, so something above them answered. Find the cache."
     return judged("link_ceiling", share > LINK_SLACK, share, 1.0, advice, "invalid")
+
+
+def errors(reports: Sequence[Report]) -> Iterator[Check]:
+    """A check only where a job carries on after errors, since fio counts them only then."""
+    if counts := [report["total_err"] for report in reports if "total_err" in report]:
+        advice = "Some I/Os failed, and the job told fio to carry on. See the tool's output and dmesg."
+        yield judged("io_errors", any(counts), sum(counts), 0, advice)
 
 
 def engine(engines: Sequence[Engine]) -> Check:

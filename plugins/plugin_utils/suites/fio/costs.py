@@ -9,14 +9,15 @@ from ....module_utils.suites import fio_steady
 from ...contract.point import digest
 from ...contract.suite import Cost
 from ...core import forms
-from .jobs import Layout, rate_limits, writes
-from .params import per_direction
+from . import timing
+from .jobs import Layout
 from .spread import Job
+from .traits import rate_limits, trims, write_share, writes
+from .values import USUAL_BLOCK, per_direction
 
 SECONDS_TO_RUN = 0.4  # for fio to start and to end
 SECONDS_A_THREAD = 0.003
 USUAL_ROUNDS = 2 * fio_steady.WINDOW
-USUAL_BLOCK = 4096
 SECONDS_A_WRITE = 5e-5  # one at a time, into a drive's buffer
 RANDOM_SHARE = 0.4  # of the rate of writes in order
 CACHE_RATE = 1.5e9  # bytes a second that one job copies into the page cache
@@ -29,6 +30,8 @@ def of_point(layout: Layout, options: Mapping[str, Any], memory: int) -> Iterato
     for subject, size in sets.items():
         seconds, start = size / rate, SECONDS_TO_RUN / len(sets)
         yield Cost("filling", seconds + 2 * start, size, "run", f"fio's {subject} on {pool}")
+        if any(map(trims, layout.jobs)):
+            yield Cost("filling", seconds + 2 * start, size)
         if options["precondition"]:
             yield Cost("preconditioning", seconds + start, size, "run", f"second pass of fio's {subject} on {pool}")
     if options["steady_state"]:
@@ -36,7 +39,11 @@ def of_point(layout: Layout, options: Mapping[str, Any], memory: int) -> Iterato
         seconds, size = each + SECONDS_TO_RUN, written(layout, each)
         yield Cost("preconditioning", first * seconds, first * size, "run", f"rounds of {digest(layout.jobs)} {pool}")
         yield Cost("preconditioning", seconds, size)
-    yield Cost("starting", SECONDS_A_THREAD * layout.threads, written(layout, layout.ramp_time + layout.runtime))
+    if layout.prelude:
+        first_pass = timing.duration(layout.prelude, rate)
+        yield Cost("filling", first_pass.expected + SECONDS_TO_RUN, first_pass.written)
+    by_time = written(layout, layout.ramp_time + layout.runtime)
+    yield Cost("starting", SECONDS_A_THREAD * layout.threads, layout.duration.written or by_time)
     if flush := seconds_to_flush(layout, memory):
         yield Cost("flushing", flush)
 
@@ -54,7 +61,7 @@ def _data_sets(layout: Layout) -> dict[str, int]:
 
 def written(layout: Layout, seconds: float) -> int:
     rates = sum(_write_rate(job, layout.extent.write_rate) for job in layout.jobs)
-    share = 1 if any(job["rw"] in ("write", "rw") for job in layout.jobs) else RANDOM_SHARE
+    share = 1 if any(writes(job) and not job["rw"].startswith("rand") for job in layout.jobs) else RANDOM_SHARE
     return int(min(rates, share * layout.extent.write_rate) * seconds)
 
 
@@ -72,5 +79,5 @@ def _write_rate(job: Job, most: float) -> float:
         return 0
     block = per_direction(job["bs"]).get("write", USUAL_BLOCK)
     caps = [cap * (block if option == "rate_iops" else 1) for option, way, cap in rate_limits(job) if way == "write"]
-    share = 1 - job.get("rwmixread", 50) / 100 if job["rw"] in ("rw", "randrw") else 1
+    share = write_share(job)
     return float(min(most, job["numjobs"] * min([share * job["iodepth"] * block / SECONDS_A_WRITE, *caps])))

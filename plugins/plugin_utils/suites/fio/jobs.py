@@ -2,79 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ....module_utils.suites.fio_command import setup_of
 from ....module_utils.suites.fio_model import Place
-from ....module_utils.system.cpulist import format_cpus
+from ....module_utils.system.cpulist import format_cpus, parse_cpus
 from ...contract.point import Point
 from ...core import forms
-from ...core.errors import DoesNotFit, LabError
+from ...core.errors import DoesNotFit
 from ...core.host import Drive, Host, Pool
 from ...core.placement import physical_cores, placement, resolve
 from ...core.spelling import advice
-from . import jobfile, queues, spread
-from .params import FIO_OPTIONS, MIB, MOST_JOBS, overridden, per_direction, settled
+from . import queues, spread, stages, timing, values, written
+from .params import MIB, MOST_JOBS
 from .scale import Extent
 from .spread import Job, Spread, Stretch
+from .timing import TIMES, Duration
+from .traits import is_background, writes
 
-TIMES = ("runtime", "ramp_time")
-FIO_DEFAULTS = {"rw": "read", "bs": "4k", "ioengine": "psync", "iodepth": 1, "numjobs": 1, "direct": False}
 FILES_OF_A_JOB = 2  # beside its data: a ring and a log
 FILES_OF_FIO = 64
-
-
-def is_background(job: Mapping[str, Any]) -> bool:
-    return str(job["name"]).startswith("background")
-
-
-def writes(job: Mapping[str, Any]) -> bool:
-    return job["rw"] not in ("read", "randread")
-
-
-def flushes(job: Mapping[str, Any]) -> bool:
-    return writes(job) and bool(job.get("fsync") or job.get("fdatasync"))
-
-
-def rate_limits(job: Mapping[str, Any]) -> list[tuple[str, str, int]]:
-    """Each option, direction and amount a second to which a job holds every one of its clones."""
-    ways = ("read", "write") if job["rw"].endswith("rw") else (job["rw"].removeprefix("rand"),)
-    limits = ((option, per_direction(job.get(option, 0))) for option in ("rate", "rate_iops"))
-    return [(option, way, amounts[way]) for option, amounts in limits for way in ways if way in amounts]
-
-
-def stages(point: Point) -> list[list[Job]]:
-    """The groups of jobs that a point stands for, before any host is known. Only a job file can have several."""
-    declared = {name: value for name, value in point.declared.items() if name in FIO_OPTIONS}
-    inherited = {name: it for name, it in point.options.items() if name in FIO_OPTIONS and name not in declared}
-    if "job_file" not in point.options:
-        job = overridden({**FIO_DEFAULTS, **inherited, "name": "foreground"}, declared)
-        return [[job, *_background(job, point.options)]]
-    file = jobfile.read(point.options["job_file"])
-    base = {**FIO_DEFAULTS, **{name: point.options[name] for name in ("size", *TIMES)}}
-    chosen = [file.stage(point.options["section"])] if "section" in point.options else file.stages
-    found = [[overridden(settled(base, job), declared) for job in stage] for stage in chosen]
-    for stage in found:
-        if len({tuple(job[name] for name in TIMES) for job in stage}) > 1:
-            raise LabError(f"{point.options['job_file']}: jobs that run together need one runtime and ramp_time.")
-    return found
-
-
-def _background(job: Job, options: Mapping[str, Any]) -> Iterator[Job]:
-    if options["background"] == "none":
-        return
-    direct = options["background"] == "direct_write"
-    yield {
-        **FIO_DEFAULTS,
-        **{name: job[name] for name in ("size", *TIMES)},
-        **({"ioengine": "auto", "iodepth": options["background_iodepth"], "direct": True} if direct else {}),
-        "name": "background",
-        "rw": "write",
-        "bs": options["background_bs"],
-        "rate": options["background_rate"],
-    }
+FILL_BLOCK = 128 * 1024
 
 
 @dataclass(frozen=True)
@@ -82,7 +34,9 @@ class Layout:
     """A point on a host.
 
     `needs` is how many bytes must be filled of each file, or of each raw drive by identity. The jobs reach
-    `working_set` bytes of them.
+    `working_set` bytes of them. If they are `timed`, all run for `runtime` after `ramp_time`. Otherwise each has its
+    own times, and `runtime` is what is expected. The jobs of the `prelude` write what the others verify, and `paths`
+    says what stands for each path that the user named.
     """
 
     jobs: list[Job]
@@ -93,6 +47,15 @@ class Layout:
     cpus: tuple[int, ...]
     runtime: float
     ramp_time: float
+    timed: bool
+    duration: Duration
+    prelude: list[Job]
+    paths: dict[str, str]
+
+    @property
+    def window(self) -> float | None:
+        """How long the measurement lasts, if that is fixed."""
+        return self.runtime if self.timed else None
 
     @property
     def threads(self) -> int:
@@ -100,12 +63,12 @@ class Layout:
 
     @property
     def open_files(self) -> int:
-        each = (len(job.get("filename", ())) or job.get("nrfiles", 1) for job in self.jobs)
+        each = (job.get("openfiles") or len(job.get("filename", ())) or job.get("nrfiles", 1) for job in self.jobs)
         return FILES_OF_FIO + sum(int(job["numjobs"] * (it + FILES_OF_A_JOB)) for job, it in zip(self.jobs, each))
 
     @property
     def setups(self) -> list[dict[str, Any]]:
-        setups = [setup_of(job) for job in self.jobs]
+        setups = [setup_of(job) for job in (*self.jobs, *self.prelude)]
         return [setup for index, setup in enumerate(setups) if setup not in setups[:index]]
 
 
@@ -113,39 +76,73 @@ def lay_out(point: Point, host: Host) -> Layout:
     options, pool = point.options, host.pools[point.options["pool"]]
     wanted = point.declared.get("drives", 1 if pool.layout == "raw" and "queues" in options else options["drives"])
     extent = Extent(pool, _drives(wanted, pool), options.get("volume"))
-    place, stage = _place(pool, extent.drives, extent.volume), stages(point)[0]
-    cpus = resolve(placement(options.get("cores", "all")), host)
-    copies = extent.count if extent.raw and "job_file" not in options else 1
-    jobs: list[Job] = []
-    spans: list[Stretch] = []
-    for declared in stage:
-        job = {name: value for name, value in declared.items() if name not in TIMES and (name, value) != ("rate", "0")}
-        job["numjobs"] = extent.jobs(job["numjobs"], physical_cores(cpus, host), copies, (len(stage) - 1) * copies)
-        placed, reached = _spread(job, extent, options, host.memory)
-        jobs += [{"end_fsync": writes(job) and not job["direct"], **it} for it in placed]
-        spans += reached
+    _place(pool, extent.drives, extent.volume)
+    found, cpus = stages.every_stage(point, host), resolve(placement(options.get("cores", "all")), host)
+    index = stages.chosen(point, found)[0]
+    placer = written.Placer(extent, host.memory, options, written.devices(found, extent, "drives" in point.declared))
+    cores, writer = physical_cores(cpus, host), stages.writer(found, index)
+    for earlier in found[:index]:  # they give the files their lengths
+        with suppress(DoesNotFit):
+            _placed(earlier, placer, cores)
+    prelude, written_first = _placed([] if writer is None else found[writer], placer, cores)
+    jobs, spans = _placed(found[index], placer, cores)
+    grain = FILL_BLOCK if "files" in found[index][0] else MIB
+    needs: dict[str, int] = {}
+    for span in (*spans, *written_first):
+        needs[span.target] = max(-(-span.end // grain) * grain, needs.get(span.target, 0))
+    _check_room(needs, extent)
+    if extent.raw:
+        extent = replace(extent, drives=tuple(drive for drive in extent.drives if drive.identity in needs))
     if "queues" in options:
         maps = [pool.details.get("queues", {}).get(drive.name) for drive in extent.drives]
         cpus = queues.cpus_for(options["queues"], sum(job["numjobs"] for job in jobs), maps, host)
     if "queues" in options or "cores" in options:
         pinning = {"cpus_allowed": format_cpus(cpus), "cpus_allowed_policy": "split"}
-        jobs = [{**{name: it for name, it in job.items() if name != "numa_cpu_nodes"}, **pinning} for job in jobs]
-    needs: dict[str, int] = {}
-    for span in spans:
-        needs[span.target] = max(-(-span.end // MIB) * MIB, needs.get(span.target, 0))
-    _check_room(needs, extent)
-    times = (forms.seconds(stage[0][name]) for name in TIMES)
-    return Layout(jobs, needs, spread.reached(spans), place, extent, cpus, *times)
+        jobs = [{**_without(job, "numa_cpu_nodes", "cpumask"), **pinning} for job in jobs]
+    place, timed = _place(pool, extent.drives, extent.volume), timing.is_timed(jobs)
+    duration, ramp_time = timing.duration(jobs, extent.write_rate), min(forms.seconds(it["ramp_time"]) for it in jobs)
+    return Layout(
+        jobs=[_without(job, "time_based", *TIMES) if timed else _with_own_times(job) for job in jobs],
+        needs=needs,
+        working_set=spread.reached(spans),
+        place=place,
+        extent=extent,
+        cpus=cpus,
+        runtime=forms.seconds(jobs[0]["runtime"]) if timed else duration.expected - ramp_time,
+        ramp_time=ramp_time,
+        timed=timed,
+        duration=duration,
+        prelude=[{**_with_own_times(job), "do_verify": False} for job in prelude],
+        paths=placer.mapping(found[index], place["directory"]),
+    )
+
+
+def _without(job: Job, *names: str) -> Job:
+    return {name: value for name, value in job.items() if name not in names}
+
+
+def _with_own_times(job: Job) -> Job:
+    return {**job, **{name: f"{round(forms.seconds(job[name]) * 1000)}ms" for name in TIMES if name in job}}
+
+
+def _placed(stage: list[Job], placer: written.Placer, cores: int) -> Spread:
+    extent = placer.extent
+    jobs: list[Job] = []
+    spans: list[Stretch] = []
+    for declared in stage:
+        job = _without(declared, *(["rate"] if declared.get("rate") == "0" else []))
+        copies = extent.count if extent.raw and "files" not in job else 1
+        job["numjobs"] = extent.jobs(job["numjobs"], cores, copies, (len(stage) - 1) * copies)
+        placed, reached = placer.place(job) if "files" in job else _spread(job, extent, placer.options, placer.memory)
+        jobs += [{"end_fsync": writes(job) and not job["direct"], **it} for it in placed]
+        spans += reached
+    return jobs, spans
 
 
 def _spread(job: Job, extent: Extent, options: Mapping[str, Any], memory: int) -> Spread:
-    drives = [drive.identity for drive in extent.drives] if extent.raw else []
     size = extent.size(job["size"], memory, options)
-    if "job_file" in options:
-        of_each = bool(drives) and job["size"].endswith(("%", "/drive"))
-        return spread.as_written({**job, "size": size * len(drives) if of_each else size}, drives)
-    if drives:
-        return spread.sliced({**job, "size": size}, drives)
+    if extent.raw:
+        return spread.sliced({**job, "size": size}, [drive.identity for drive in extent.drives])
     files = 1 if is_background(job) else spread.file_count(size, forms.size(job["bs"]))
     return spread.over_files({**job, "size": size}, files)
 
@@ -160,8 +157,14 @@ def check_limits(layout: Layout, host: Host) -> None:
             f"fio needs {layout.open_files:,} open files, and the host's hard limit is {host.limits['open_files']:,}. "
             "Raise nofile in /etc/security/limits.conf, or lower numjobs."
         )
-    blocks = (max(per_direction(job["bs"]).values(), default=0) for job in layout.jobs)
-    buffers = sum(job["numjobs"] * job["iodepth"] * block for job, block in zip(layout.jobs, blocks))
+    for job in (job for job in layout.jobs if re.fullmatch(r"\d+(-\d+)?(,\d+(-\d+)?)*", job.get("cpus_allowed", ""))):
+        if absent := sorted(set(parse_cpus(job["cpus_allowed"])) - set(host.cpus)):
+            raise DoesNotFit(
+                f"[{job['name']}] has cpus_allowed={job['cpus_allowed']}, and the host has no CPU {absent[0]}. "
+                "Change it, or place the jobs with cores."
+            )
+    each = (job["iodepth"] * values.block_sizes(job)[-1] + job.get("lockmem", 0) for job in layout.jobs)
+    buffers = sum(job["numjobs"] * size for job, size in zip(layout.jobs, each))
     if buffers > host.memory:
         raise DoesNotFit(
             f"fio's buffers take {buffers // MIB:,} MiB, and the host has {host.memory // MIB:,} MiB. "

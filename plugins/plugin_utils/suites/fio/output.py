@@ -16,10 +16,12 @@ from typing import Any, Final
 from ....module_utils.suites.fio_command import report
 from ...contract.suite import Metric
 from ...core.errors import LabError
-from .jobs import is_background
+from . import timing
 from .spread import Job
+from .traits import is_background, verifies, ways
 
 WAYS: Final = ("read", "write")
+EVERY_WAY: Final = (*WAYS, "trim")
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99, "p99_9": 0.999, "p99_99": 0.9999}
 ENDED_EARLY = 0.9  # of the runtime
 LOG_MSEC = 500
@@ -35,8 +37,8 @@ class Flow:
     parts: Sequence[Mapping[str, Any]]
 
     @classmethod
-    def of(cls, jobs: Iterable[Mapping[str, Any]], ways: Sequence[str] = WAYS) -> Flow:
-        return cls([_part(job, way) for job in jobs for way in ways if job[way]["total_ios"]])
+    def of(cls, jobs: Iterable[Mapping[str, Any]], directions: Sequence[str] = EVERY_WAY) -> Flow:
+        return cls([_part(job, way) for job in jobs for way in directions if job.get(way, {}).get("total_ios")])
 
     def total(self, key: str) -> float:
         return float(sum(part[key] for part in self.parts))
@@ -112,28 +114,76 @@ def mistimed(job: Mapping[str, Any], report: Mapping[str, Any]) -> bool:
     return job["ioengine"] == "libaio" and bool(Flow.of([report]).flushes.parts)
 
 
-def read_report(stdout: str, runtime: float) -> dict[str, Any]:
-    """The report of a run in which every job worked to the end."""
+def read_report(stdout: str, jobs: Sequence[Job], runtime: float | None) -> dict[str, Any]:
+    """The report of a run in which every job worked to the end. `runtime` is that of all jobs, if they share one."""
     found = report(stdout)
     if found is None or not found.get("jobs"):
         raise LabError("fio printed no complete report.")
-    for job in found["jobs"]:
-        name, flow = job["jobname"], Flow.of([job])
-        if job["error"]:
-            raise LabError(f'fio\'s job "{name}" failed with error {job["error"]}.')
+    if [it["jobname"] for it in found["jobs"]] != [job["name"] for job in jobs]:
+        raise LabError("fio's report does not list the jobs that it was given.")
+    for job, it in zip(jobs, found["jobs"]):
+        name, flow = job["name"], Flow.of([it])
+        if it["error"] and not it.get("total_err"):
+            raise LabError(f'fio\'s job "{name}" failed with error {it["error"]}.')
         if not flow.total("io_bytes"):
             raise LabError(f'fio\'s job "{name}" finished no I/O.')
         seconds = max(part["runtime"] for part in flow.parts) / 1000
-        if seconds < ENDED_EARLY * runtime:
+        if runtime and seconds < ENDED_EARLY * runtime:
             raise LabError(f'fio\'s job "{name}" was ended after {seconds:g} of {runtime:g} s.')
+    if "fio: terminating on signal" in stdout:
+        raise LabError("fio was ended by a signal before its jobs were done.")
     return found
 
 
+def apart_from_verifying(job: Job, report: Mapping[str, Any]) -> dict[str, Any]:
+    """Reads of a job that only writes check its data, and are not its workload."""
+    return {**report, "read": {"total_ios": 0}} if verifies(job) and "read" not in ways(job) else dict(report)
+
+
+def over_one_span(jobs: Sequence[Job], reports: Sequence[Mapping[str, Any]]) -> tuple[list[dict[str, Any]], float]:
+    """The reports with their rates taken from the first start to the last end, and those seconds.
+
+    The rates of jobs that did not run at the same time cannot be added up. fio reports a group in the same way.
+    """
+    starts = [timing.delay(job) for job in jobs]
+    ends = (start + part["runtime"] / 1000 for start, it in zip(starts, reports) for part in Flow.of([it]).parts)
+    seconds = max(max(ends) - min(starts), 0.001)
+
+    def spread(part: Mapping[str, Any]) -> dict[str, Any]:
+        rates = {"iops": part["total_ios"] / seconds, "bw_bytes": part.get("io_bytes", 0) / seconds}
+        return {**part, **rates, "runtime": seconds * 1000}
+
+    return [{**it, **{way: spread(it[way]) for way in EVERY_WAY}} for it in reports], seconds
+
+
+def figures(
+    jobs: Sequence[Job], reports: Sequence[Mapping[str, Any]], runtime: float | None
+) -> tuple[dict[str, Metric], float]:
+    """A sample's metrics, and the seconds for which its foreground jobs ran."""
+    sides, seconds = [], []
+    for background in (False, True):
+        pairs = [pair for pair in zip(jobs, reports) if is_background(pair[0]) == background]
+        own, span = [apart_from_verifying(*pair) for pair in pairs], runtime or 0.0
+        if pairs and not runtime:
+            own, span = over_one_span([job for job, _report in pairs], own)
+        sides.append(own)
+        seconds.append(span)
+    found = metrics(*sides)
+    if not runtime:
+        found["duration"] = Metric(seconds[0], "s", "lower")
+    verifying = Flow.of((it for job, it in zip(jobs, reports) if "read" not in ways(job)), ["read"])
+    found.update(verifying.summary("verify_") if verifying.parts else {})
+    for job in (job for job, it in zip(jobs, reports) if mistimed(job, it)):
+        prefixes = ("background_",) if is_background(job) else ("", "write_", "flush_")
+        found = without_latencies(found, tuple(f"{prefix}latency" for prefix in prefixes))
+    return found, seconds[0]
+
+
 def metrics(foreground: Sequence[Mapping[str, Any]], background: Sequence[Mapping[str, Any]]) -> dict[str, Metric]:
-    whole, ways = Flow.of(foreground), {way: Flow.of(foreground, [way]) for way in WAYS}
+    whole, flows = Flow.of(foreground), {way: flow for way in EVERY_WAY if (flow := Flow.of(foreground, [way])).parts}
     found = {**whole.summary(""), **whole.latencies()}
-    if all(flow.parts for flow in ways.values()):
-        for way, flow in ways.items():
+    if len(flows) > 1:
+        for way, flow in flows.items():
             found.update(flow.summary(f"{way}_"))
     if (flushes := whole.flushes).parts:
         found.update(flushes=Metric(flushes.total("iops"), "1/s", "higher"), **flushes.latencies("flush_"))
@@ -166,7 +216,7 @@ def final_bandwidth(metrics: Mapping[str, Metric], iops: list[float]) -> Metric:
 def per_second(logs: Iterable[str], runtime: float) -> list[float]:
     """Add up IOPS logs into whole seconds."""
     values = [0.0] * math.floor(runtime)
-    entries = [entry for log in logs for way in ("0", "1") for entry in _entries(log, way, runtime)]
+    entries = [entry for log in logs for way in ("0", "1", "2") for entry in _entries(log, way, runtime)]
     for start, end, rate in entries:
         for second in range(int(start), min(math.ceil(end), len(values))):
             values[second] += rate * (min(end, second + 1) - max(start, second))

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from ....module_utils.suites.fio_command import SYNC_ENGINES, URING_FEATURES
 from ...core import forms
 from ...core.errors import LabError
 from ...core.placement import as_declared
+from . import options
 
 MIB = 2**20
 MOST_JOBS = 4096  # that one fio takes
+CONTRADICTION = "direct and buffered are both set, and disagree. fio would silently obey the last. Keep one of the two."
 # An option, and the others that set the same thing and would beat it or be refused beside it.
 RIVALS = {
     "bs": ("bsrange", "bssplit"),
+    "size": ("filesize",),
     "rate": ("rate_iops",),
     "rate_iops": ("rate",),
     "fsync": ("fdatasync",),
@@ -39,8 +41,8 @@ def extent(value: Any) -> str:
 
 
 def block_size(value: Any) -> str:
-    if not forms.size(value) or forms.size(value) % 512 or forms.size(value) > 2**30:
-        raise ValueError(f"{forms.shown(value)} is not a block size. Use a multiple of 512 bytes up to 1G, like 4k.")
+    if not 0 < forms.size(value) <= 2**30:
+        raise ValueError(f"{forms.shown(value)} is not a block size. Use 1 byte to 1G, like 4k.")
     return forms.size_label(value)
 
 
@@ -77,28 +79,29 @@ def job_count(value: Any) -> int | str:
         raise ValueError(f"{error} So are 4/drive and 4/pool.") from error
 
 
-def per_direction(value: Any) -> dict[str, int]:
-    """Read one of fio's sizes or rates: `4k` for reads and writes, or `4k,64k`. What is 0 or unreadable is left out."""
-    parts, found = str(value).split(","), {}
-    for way, part in zip(("read", "write"), [*parts, parts[-1]]):
-        with suppress(ValueError):
-            found[way] = forms.size(part)
-    return {way: amount for way, amount in found.items() if amount}
-
-
 def direction(value: Any) -> str:
     known = forms.choice("read", "write", "rw", "randread", "randwrite", "randrw", what="I/O pattern")
     return known("rw" if value == "readwrite" else value)
 
 
+def pasted(value: Any) -> str:
+    """A command on one line, without the backslashes that continued its lines and a word processor's punctuation."""
+    typed = re.sub(r"\\\r?\n", "", str(value)).translate(str.maketrans("\u2018\u2019\u201c\u201d", "''\"\""))
+    lines = (line for line in typed.replace("\ufeff", "").splitlines() if not re.match(r"\s*#(?!\s*(sudo|fio) )", line))
+    words = re.sub(r"\\\s", " ", " ".join(lines)).split()
+    return forms.text(" ".join(re.sub("^[\u2013\u2014]", "--", word) for word in words))
+
+
 FIO_OPTIONS: dict[str, forms.Form[Any]] = {
+    **options.FORMS,
+    "filename": forms.text,
     "rw": direction,
     "rwmixread": forms.integer(0, 100),
     "bs": block_size,
     "size": extent,
     "iodepth": forms.integer(1, 32768),
     "numjobs": job_count,
-    "ioengine": forms.choice("auto", "io_uring", "libaio", *SYNC_ENGINES, what="engine"),
+    "ioengine": options.engine,
     "direct": forms.boolean,
     "buffered": forms.boolean,
     "runtime": duration,
@@ -117,6 +120,7 @@ FIO_OPTIONS: dict[str, forms.Form[Any]] = {
     **dict.fromkeys(URING_FEATURES, forms.boolean),
 }
 PARAMS: dict[str, forms.Form[Any]] = {
+    **dict.fromkeys(options.WHY_SET_ASIDE, options.ignored),
     **FIO_OPTIONS,
     "primary": forms.choice("iops", "bandwidth", "latency_mean", "latency_p99", "latency_p99_9", what="metric"),
     "min_size": extent,
@@ -137,6 +141,7 @@ PARAMS: dict[str, forms.Form[Any]] = {
     "wait_for_idle": forms.boolean,
     "grace_time": duration,
     "job_file": forms.text,
+    "command_line": pasted,
     "section": forms.text,
 }
 
@@ -154,19 +159,19 @@ def overridden(job: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str
 
 def settled(inherited: Mapping[str, Any], declared: Mapping[str, Any]) -> dict[str, Any]:
     """Lay a job's `declared` options over those it inherits, dropping what they overrule, or refuse them."""
-    if "direct" in declared and "buffered" in declared:
-        raise LabError(
-            "direct and buffered are both set, and fio would silently obey whichever comes last. Keep one of the two."
-        )
-    options = {**inherited, **declared}
-    if "buffered" in options:
-        options["direct"] = not options.pop("buffered")
-    if options["ioengine"] in SYNC_ENGINES and "ioengine" in declared and "iodepth" not in declared:
-        options["iodepth"] = 1
-    if options["ioengine"] not in ("auto", "io_uring"):
+    if "direct" in declared and declared["direct"] == declared.get("buffered"):
+        raise LabError(CONTRADICTION)
+    job = {**inherited, **declared}
+    if "buffered" in job:
+        job["direct"] = not job.pop("buffered")
+    if job["ioengine"] in SYNC_ENGINES and "ioengine" in declared and "iodepth" not in declared:
+        job["iodepth"] = 1
+    if job["ioengine"] not in ("auto", "io_uring"):
         for feature in URING_FEATURES:
-            if options.pop(feature, False) and feature in declared:
-                raise LabError(f"{feature} needs ioengine: io_uring, not {options['ioengine']}. Change one of the two.")
-    if options.get("hipri") and not options["direct"]:
+            if (feature, job["ioengine"]) == ("hipri", "pvsync2") and feature in declared:
+                continue
+            if job.pop(feature, False) and feature in declared:
+                raise LabError(f"{feature} needs ioengine: io_uring, not {job['ioengine']}. Change one of the two.")
+    if job.get("hipri") and not job["direct"]:
         raise LabError("hipri polls for direct I/O only. Set direct: true, or remove hipri.")
-    return options
+    return job

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ....module_utils.suites.fio_command import SUFFIX
 from ...contract.load import shares
 from ...core import forms
-from ...core.errors import DoesNotFit, LabError
+from ...core.errors import DoesNotFit
 from .params import MIB
 
 Job = dict[str, Any]
@@ -65,24 +65,6 @@ def sliced(job: Job, targets: Sequence[str]) -> Spread:
         # Buffered I/O keeps fio's map of blocks: at the end of each pass over it, fio drops the file from the cache.
         jobs.append({"norandommap": job["direct"], **job, **share})
     return jobs, [Stretch(target, 0, job["size"]) for target in targets]
-
-
-def as_written(job: Job, raw_drives: Sequence[str]) -> Spread:
-    """A job file's job keeps fio's meaning of `size`: so much for each clone, divided among its files or drives."""
-    files, clones = job.get("nrfiles", 1), range(job["numjobs"])
-    if raw_drives and ("filename" in job or files > 1):
-        raise DoesNotFit(f"[{job['name']}] names files, and a raw pool has none. Its jobs run on the drives.")
-    if "filename" in job and files > 1:
-        raise LabError(f"[{job['name']}] has both filename and nrfiles. Keep one of the two.")
-    shared = list(raw_drives) or ([job["filename"] + SUFFIX] if "filename" in job else [])
-    length = -(-job["size"] // (len(shared) or files))
-    spans = []
-    for clone in clones:
-        start = job.get("offset", 0) + job.get("offset_increment", 0) * clone
-        own = shared or [f"{job['name']}.{clone}.{file}{SUFFIX}" for file in range(files)]
-        spans += [Stretch(target, start, start + length) for target in own]
-    naming = {"filename": shared} if shared else {"filename_format": f"$jobname.$jobnum.$filenum{SUFFIX}"}
-    return [{**job, **naming}], spans
 
 
 def with_cue(job: Job) -> list[Job]:

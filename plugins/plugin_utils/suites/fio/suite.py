@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, cast
 
@@ -36,9 +37,12 @@ from ...contract.suite import (
 from ...core import forms
 from ...core.errors import LabError
 from ...core.plan import Lab
-from . import checks, costs, expected, jobfile, output, pace, params, revision
-from .jobs import TIMES, Layout, check_limits, is_background, lay_out, stages, writes
+from ...core.user_files import UserFile
+from . import checks, costs, expected, notes, options, output, pace, params, revision, script, stages, timing, values
+from .jobs import Layout, check_limits, lay_out
+from .scale import NVME_RATE
 from .spread import Job, with_cue
+from .traits import blanks, is_background, trims, ways, writes
 
 REDUNDANT = ("raid1", "raid5", "raid6", "raid10")  # a timer may start a check of these at any time
 SECONDS_TO_FLUSH = 600
@@ -49,7 +53,8 @@ FIRST_IN_FLIGHT = 64 * 1024  # bytes for each drive, where the search for the pe
 FIRST_RATE = 4 * params.MIB  # a second, for each job
 SECONDS_TO_START = 1
 SECONDS_FOR_A_TREND = 8
-REPORTING = {"time_based": True, "group_reporting": True, "lat_percentiles": True, "log_avg_msec": output.LOG_MSEC}
+VARIABLE = r"[A-Z][A-Z0-9_]*"
+REPORTING = {"group_reporting": True, "lat_percentiles": True, "log_avg_msec": output.LOG_MSEC}
 
 
 class Fio(Suite):
@@ -59,32 +64,51 @@ class Fio(Suite):
     TOOLS = ("fio",)
     MODULE = "benchlab.poc.measure_fio"
 
+    def named_params(self, names: Iterable[str]) -> Mapping[str, forms.Form[Any]]:
+        """A name in capitals gives `${NAME}` its value."""
+        return {name: options.ignored for name in names if re.fullmatch(VARIABLE, name)}
+
     def validate(self, point: Point, lab: Lab) -> None:
-        options = point.options
-        if point.case == "job_file" and "job_file" not in options:
-            raise LabError("The case job_file needs the parameter job_file: the path of a fio job file.")
-        if "section" in options and "job_file" not in options:
-            raise LabError("section names a job of a job_file, and there is none. Remove it.")
-        if "job_file" in options and options["background"] != "none":
-            raise LabError("background cannot be added to a job_file. Name a job in it [background] instead.")
-        if "queues" in options and "cores" in options:
+        given, own = point.options, script.is_written(point)
+        if point.case in ("job_file", "command_line") and point.case not in given:
+            what = "the path of a fio job file" if point.case == "job_file" else "a fio command"
+            raise LabError(f"The case {point.case} needs the parameter {point.case}: {what}.")
+        if "job_file" in given and "command_line" in given:
+            raise LabError("job_file and command_line both give the jobs. Keep one; a command may name a job file.")
+        if "section" in given and not own:
+            raise LabError("section names a job of a job_file or a command_line, and there is none. Remove it.")
+        if own and given["background"] != "none":
+            raise LabError("background cannot be added to your own jobs. Name one of them background instead.")
+        if "queues" in given and "cores" in given:
             raise LabError("queues and cores both place the jobs. Keep one of the two.")
-        patterns = {job["rw"] for stage in stages(point) for job in stage}
-        if "rwmixread" in point.declared and not patterns & {"rw", "randrw"}:
+        found = stages.every_stage(point)
+        for index in stages.chosen(point, found):
+            stages.writer(found, index)
+        mixes = any(ways(job) == ("read", "write") for stage in stages.stages(point) for job in stage)
+        if "rwmixread" in point.declared and not mixes:
             raise LabError("rwmixread has no effect unless rw is rw or randrw. Change rw, or remove rwmixread.")
+        for name in sorted(self.named_params(point.declared).keys() - (script.read(point).variables if own else ())):
+            raise LabError(f"{name} gives ${{{name}}} a value, and no job uses that. Correct the name, or remove it.")
+
+    def user_files(self, point: Point) -> list[UserFile]:
+        return script.read(point).files if script.is_written(point) else []
+
+    def notes(self, context: SampleContext) -> list[str]:
+        return notes.of_point(context.point, lay_out(context.point, context.server))
 
     def seconds(self, point: Point) -> float:
-        times = (sum(forms.seconds(stage[0][name]) for name in TIMES) for stage in stages(point))
-        return float(sum(seconds + SECONDS_TO_START for seconds in times))
+        return sum(timing.duration(stage, NVME_RATE).expected + SECONDS_TO_START for stage in stages.stages(point))
 
     def fit(self, context: SampleContext) -> list[Point]:
-        """Each stage of a job file becomes a point of its own."""
-        points, found = [context.point], stages(context.point)
+        """Each stage of the user's own jobs becomes a point of its own."""
+        points, found = [context.point], stages.stages(context.point)
         if len(found) > 1:
-            sections = ({"section": stage[0]["name"]} for stage in found)
-            points = [self._with(context.point, section) for section in sections]
-        for point in points:
-            check_limits(lay_out(point, context.server), context.server)
+            points = [self._with(context.point, {"section": stage[0]["name"]}) for stage in found]
+        for index, point in enumerate(points):
+            layout = lay_out(point, context.server)
+            check_limits(layout, context.server)
+            if not layout.timed:
+                points[index] = replace(point, seconds=layout.duration.expected + SECONDS_TO_START)
         return points
 
     def _with(self, point: Point, more: Mapping[str, Any]) -> Point:
@@ -101,7 +125,7 @@ class Fio(Suite):
         """A light load on every drive."""
         layout = lay_out(context.point.with_values({parameter: 1}), context.server)
         jobs = [job for job in layout.jobs if not is_background(job)]
-        block = max(params.per_direction(jobs[0]["bs"]).values(), default=costs.USUAL_BLOCK)
+        block = values.block_sizes(jobs[0])[-1]
         if parameter == "iodepth":
             depth = FIRST_IN_FLIGHT * layout.extent.count // (block * sum(job["numjobs"] for job in jobs))
             return 1 << (max(1, int(depth)).bit_length() - 1)
@@ -111,8 +135,12 @@ class Fio(Suite):
 
     def pilot(self, point: Point) -> Point:
         """Short, and without rounds towards a steady state, which each load would need anew."""
-        job = stages(point)[0][0]
-        shorter = {name: f"{most}s" for name, most in SECONDS_OF_A_PILOT.items() if forms.seconds(job[name]) > most}
+        job = {"runtime": "1d", **stages.stages(point)[0][0]}
+        shorter: dict[str, Any] = {
+            name: f"{most}s" for name, most in SECONDS_OF_A_PILOT.items() if forms.seconds(job[name]) > most
+        }
+        if not job["time_based"]:
+            shorter["time_based"] = False
         return self._with(point, {**shorter, **({"steady_state": False} if point.options["steady_state"] else {})})
 
     def preparation(self, context: SampleContext) -> Preparation:
@@ -125,8 +153,10 @@ class Fio(Suite):
             "wait": options["wait_for_idle"],
             "precondition": options["precondition"],
             "steady_state": rounds if options["steady_state"] else None,
+            "blanks": any(map(blanks, layout.jobs)),
+            "trims": any(map(trims, layout.jobs)),
         }
-        every_time = layout.extent.pool.layout in REDUNDANT or options["steady_state"]
+        every_time = layout.extent.pool.layout in REDUNDANT or options["steady_state"] or request["blanks"]
         return Preparation(Call.of(hooks.prepare, request), every_time)
 
     def expected_preparation(self, context: SampleContext) -> PoolReady:
@@ -136,45 +166,46 @@ class Fio(Suite):
         layout, located = lay_out(context.point, context.server), _prepared(context)["located"]
         jobs = _jobs(layout, context)
         logged = [{**job, "new_group": True, "write_iops_log": job["name"]} for job in jobs]
-        logged[:1] = with_cue(logged[0])
-        times = {"runtime": f"{round(layout.runtime * 1000)}ms", "ramp_time": f"{round(layout.ramp_time * 1000)}ms"}
-        cue = f"{jobs[0]['name']}.prerun.txt"
+        shared: dict[str, Any] = REPORTING
+        cue = ""
+        if layout.timed:
+            logged[:1], cue = with_cue(logged[0]), f"{jobs[0]['name']}.prerun.txt"
+            times = {"runtime": options.fio_time(layout.runtime), "ramp_time": options.fio_time(layout.ramp_time)}
+            shared = {"time_based": True, **shared, **times}
         before = Call.of(hooks.before, StartRequest(place=layout.place, located=located, needs=layout.needs, cue=cue))
-        argv = with_open_files(layout.open_files, command(logged, located, {**REPORTING, **times}))
+        argv = with_open_files(layout.open_files, command(logged, located, shared))
         fio = Command("fio", argv, threads=layout.threads)
+        prelude = [with_engine(job, _prepared(context)["engines"]) for job in layout.prelude]
+        files = replace(layout, jobs=layout.prelude).open_files
+        warmup = [Command("prelude", with_open_files(files, command(prelude, located, {})))] if prelude else []
+        longest = max(layout.duration.longest, timing.duration(prelude, NVME_RATE).longest if prelude else 0)
         slowest = max(SECONDS_TO_FLUSH, SLOWEST_FLUSH * costs.seconds_to_flush(layout, context.server.memory))
         flush = slowest if any(job["end_fsync"] for job in jobs) else 0
         grace = forms.seconds(context.options["grace_time"]) + SLOWEST_START * (layout.threads - 1) + flush
         engines = " ".join(dict.fromkeys(checks.describe(engine["used"]) for engine in _prepared(context)["engines"]))
-        source = {"job_file": jobfile.read(context.options["job_file"]).digest} if "job_file" in context.options else {}
+        source = {file.name: file.content[:12] for file in self.user_files(context.point)}
         return Workload(
-            loads={context.server.name: Load([fio], before=before, collect=["*_iops.*.log"])},
-            seconds=layout.runtime,
+            loads={context.server.name: Load([fio], warmup, before, collect=["*_iops.*.log"])},
+            seconds=layout.window,
             delay=layout.ramp_time,
-            deadline=layout.ramp_time + layout.runtime + grace,
+            deadline=longest + grace,
             cpus=layout.cpus,
             gauge=Call.of(hooks.gauge, located),
             resolved={"threads": layout.threads, "size": layout.working_set, "drives": located["drives"]},
-            work={"engine": engines, "direct": jobs[0]["direct"], "seconds": layout.runtime, **source},
+            work={"engine": engines, "direct": jobs[0]["direct"], "seconds": layout.window, **source},
         )
 
     def parse(self, context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
         layout, load = lay_out(context.point, context.server), raw.loads[context.server.name]
-        prepared = _prepared(context)
-        report = output.read_report(load["commands"]["fio"]["stdout"], layout.runtime)
+        prepared, jobs = _prepared(context), _jobs(layout, context)
+        report = output.read_report(load["commands"]["fio"]["stdout"], jobs, layout.window)
         start, counts = cast(StartState, load["before"]), cast(Mapping[str, DriveCounts], raw.gauge)
-        reports, jobs = report["jobs"], _jobs(layout, context)
-        if [it["jobname"] for it in reports] != [job["name"] for job in jobs]:
-            raise LabError("fio's report does not list the jobs that it was given.")
+        reports = report["jobs"]
         pairs = [pair for pair in zip(jobs, reports) if not is_background(pair[0])]
-        beside = [it for job, it in zip(jobs, reports) if is_background(job)]
-        metrics = output.metrics([it for _job, it in pairs], beside)
-        for job, it in zip(jobs, reports):
-            if output.mistimed(job, it):
-                prefixes = ("background_",) if is_background(job) else ("", "write_", "flush_")
-                metrics = output.without_latencies(metrics, tuple(f"{prefix}latency" for prefix in prefixes))
-        series = output.series(jobs, load["files"], layout.runtime)
-        iops = series.get("iops", {}).get("values", [])
+        metrics, seconds = output.figures(jobs, reports, layout.window)
+        delayed = len({str(job.get("startdelay")) for job in jobs}) > 1  # each log counts from its own job's start
+        series = {} if delayed else output.series(jobs, load["files"], seconds)
+        iops = series.get("iops", {}).get("values", []) if layout.timed else []
         if len(iops) >= SECONDS_FOR_A_TREND:
             metrics["final_bandwidth"] = output.final_bandwidth(metrics, iops)
 
@@ -186,11 +217,12 @@ class Fio(Suite):
             checks.target(layout.place, located["drives"], list(counts["after"]["moved"])),
             checks.filled(reports, start["unwritten"]),
             checks.cache(reports, load["commands"]["fio"]["disk_bytes"], moved, working_set),
-            checks.depth(pairs),
-            checks.in_flight(pairs),
+            checks.depth(pairs, script.is_written(context.point)),
+            checks.in_flight(pairs, layout.timed),
             checks.link(link),
             pace.tool_cpu(pairs, layout, context.server, context.options.get("cpu_bound", False)),
-            *pace.rate(list(zip(jobs, reports)), layout.runtime),
+            *pace.rate(list(zip(jobs, reports)), layout.window),
+            *checks.errors(reports),
             *steadiness(iops),
             *checks.conditions(start, prepared["steady_state"]),
         ]
@@ -203,17 +235,24 @@ class Fio(Suite):
             "link_share": link,
             "engines": prepared["engines"],
             "filled": layout.needs,
+            "moved": {
+                way: {key: int(output.Flow.of(reports, [way]).total(key)) for key in ("total_ios", "io_bytes")}
+                for way in output.EVERY_WAY
+            },
+            "paths": layout.paths,
+            "notes": notes.of_point(context.point, layout),
             "preconditioned": prepared["written"] or None,
             "steady_state": prepared["steady_state"],
             "working_set_to_memory": round(working_set, 4),
             "working_set_to_pool": _share_of_pool(layout),
         }
         tool = {"name": "fio", "version": report["fio version"].removeprefix("fio-")}
-        operations = output.Flow.of(reports).total("iops")
+        flow, window = output.Flow.of(reports), raw.windows[context.server.name]["seconds"]
+        operations = flow.total("iops") if layout.timed or not window else flow.total("total_ios") / window
         return Outcome(context.options["primary"], metrics, tool, found, series, operations, details)
 
     def settling(self, context: SampleContext) -> Call | None:
-        """Only a job file can turn off the flush that ends buffered writes."""
+        """For jobs that turn off the flush that ends buffered writes."""
         layout = lay_out(context.point, context.server)
         if not any(writes(job) and not job["direct"] and not job["end_fsync"] for job in layout.jobs):
             return None

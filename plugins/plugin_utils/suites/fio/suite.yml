@@ -55,6 +55,8 @@ cases:
     params: {rw: randread, bs: 4k, ioengine: psync, iodepth: 1, primary: latency_p99}
   job_file:
     description: The jobs of your own fio job file, named by the parameter job_file.
+  command_line:
+    description: The jobs of a pasted fio command, given as the parameter command_line.
 
 lengths:
   quick: {runtime: 2s, ramp_time: 0s, size: 64M}

@@ -44,7 +44,8 @@ class ActionModule(LabAction):
             self.deliver("receive", home)
             if total > PARCEL:
                 self.say(f"{self.host}: nginx: sent {size_text(sent)} of {size_text(total)}")
-        self.deliver("seal", home, manifest)
+        sent_files = {path: documents.manifest[path] for path in paths}
+        self.deliver("seal", home, json.dumps({"sent": sent_files, "content": documents.content}))
 
     def deliver(self, step: str, path: str, text: str | None = None) -> dict[str, Any]:
         if text is not None:

@@ -68,7 +68,7 @@ def perform(step: str, path: Path, payload: Path) -> dict[str, Any]:
     elif step == "receive":
         documents.receive(path, payload)
     elif step == "seal":
-        documents.seal(path, json.loads(payload.read_bytes()))
+        documents.seal(path, **json.loads(payload.read_bytes()))
     else:
         documents.remove(path)
     return {}

@@ -6,12 +6,14 @@ import hashlib
 import json
 import os
 import shutil
+import stat
 from collections.abc import Mapping
 from pathlib import Path
 
 from ..system import room, state
 from ..system.errors import ServiceError, StateError
 from ..system.files import make_folder, remove_durably, remove_if_empty, sha256
+from ..system.probe import Probe
 
 Manifest = Mapping[str, tuple[int, str]]  # each file's size and checksum, by its path below the site's folder
 FOLDERS = ("site", "cache")
@@ -30,9 +32,8 @@ def lacking(home: Path, manifest: Manifest) -> list[str]:
     sound = set()
     for path, status in _files(tree).items():
         size, checksum = manifest.get(path, (None, ""))
-        if not (tree / path).is_symlink() and status.st_size == size and sha256(tree / path) == checksum:
+        if (status.st_mode, status.st_size) == (stat.S_IFREG | 0o644, size) and sha256(tree / path) == checksum:
             sound.add(path)
-            (tree / path).chmod(0o644)
         else:
             (tree / path).unlink()
     for folder, _folders, _names in os.walk(tree, topdown=False):
@@ -52,17 +53,18 @@ def receive(home: Path, parcel: Path) -> None:
             target = home / "site" / path
             target.parent.mkdir(parents=True, exist_ok=True)
             with target.open("ab" if offset else "wb") as document:
+                os.fchmod(document.fileno(), 0o644)
                 document.write(stream.read(length))
 
 
-def seal(home: Path, manifest: Manifest) -> None:
-    """Read every file back. From then on, their sizes and times vouch for them."""
+def seal(home: Path, sent: Manifest, content: str) -> None:
+    """Read back what was sent, as `lacking` has read the rest. From then on, sizes and times vouch for the files."""
     tree = home / "site"
-    os.sync()
-    for path, (_size, checksum) in manifest.items():
+    Probe().run_or_raise(["sync", "--file-system", str(tree)], ServiceError, None)  # and not during a sample
+    for path, (_size, checksum) in sent.items():
         if sha256(tree / path) != checksum:
             raise ServiceError(f"{tree / path} does not read back as it was on the control node. Run again.")
-    state.save(home / SEAL, {"content": content_of(manifest), "listing": _listing(tree)})
+    state.save(home / SEAL, {"content": content, "listing": _listing(tree)})
 
 
 def read_content(home: Path) -> str | None:

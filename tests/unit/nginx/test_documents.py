@@ -30,7 +30,7 @@ def send(folder, home):
     for _held in parcels(documents, lacking, parcel, most=1000):
         sizes.append(parcel.stat().st_size)
         server.receive(home, parcel)
-    server.seal(home, documents.manifest)
+    server.seal(home, {it: documents.manifest[it] for it in lacking}, documents.content)
     assert server.read_content(home) == documents.content
     return lacking, sizes
 
@@ -76,7 +76,7 @@ def test_a_file_that_arrived_damaged_is_not_sealed(folder, tmp_path):
     send(folder, tmp_path / "home")
     (tmp_path / "home/site/www/index.html").write_bytes(b"hone")
     with pytest.raises(ServiceError, match=r"index\.html does not read back"):
-        server.seal(tmp_path / "home", Documents.read({"/www": str(folder)}).manifest)
+        server.seal(tmp_path / "home", Documents.read({"/www": str(folder)}).manifest, "")
 
 
 def test_nothing_behind_a_link_is_removed(folder, tmp_path):

@@ -14,11 +14,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import go_tpc, mysql
+from . import go_tpc, mysql, vegeta
 from .system import LabError, cache_dir, file_sha256, require, run, succeeds, wait_until
 
 STATE_FORMAT = 1
-TOOL_ARCHIVES = {"go-tpc": go_tpc.archive}
+TOOL_ARCHIVES = {"go-tpc": go_tpc.archive, "vegeta": vegeta.archive}
 GROUPS = ("lab_servers", "lab_clients")
 
 

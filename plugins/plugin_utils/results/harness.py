@@ -6,7 +6,7 @@ from .model import HarnessLimit, Record, StoredPeak, mapping, mappings, sequence
 
 _CHECKS = {
     **dict.fromkeys(("generator_cpu", "client_ports", "pacing"), "client"),
-    **dict.fromkeys(("tool_cpu", "enough_threads"), "tool"),
+    **dict.fromkeys(("tool_cpu", "enough_threads", "enough_connections"), "tool"),
 }
 _REMEDIES = {
     "link": "Add a faster link or another one, or send fewer bytes with each request.",

@@ -23,7 +23,7 @@ SECRETS = [
     # wrk.headers["Cookie"] = "...", and token = "..."
     re.compile(rf"""({SECRET_NAME}[\w-]*\\?["']?\]?\s*[=:]\s*(?:\\?["']|\[\[))[^\n]+?(?=\\?["']|\]\])""", re.I),
     # within a text: a header's line, a field of a form, and what follows a scheme of authorization
-    re.compile(rf"""({SECRET_NAME}[\w-]*(?:: |=))[^"'\\&\n]+""", re.I),
+    re.compile(rf"""({SECRET_NAME}[\w-]*(?:: |=(?!=)))[^"'\\&\n]+""", re.I),
     re.compile(r"""(\b(?:Bearer|Basic) )[^"'\\\s]+"""),
 ]
 

@@ -15,7 +15,11 @@ from ..system.errors import ServiceError
 from ..system.probe import Probe, last_lines
 from .layout import socket_path
 
-SESSION = "SET sql_log_bin = 0, sql_mode = '', autocommit = 1;\n"
+# Whatever limits the user's configuration sets, a scan may take hours, and a session may idle while it holds a lock.
+SESSION = (
+    "SET sql_log_bin = 0, sql_mode = '', autocommit = 1, max_execution_time = 0, sql_big_selects = 1, "
+    "wait_timeout = 604800;\n"
+)
 
 
 def literal(text: str) -> str:

@@ -91,5 +91,6 @@ def _validate(mysqld: str, config: str) -> None:
     if tested.rc != 0:
         reasons = re.findall(r"\[ERROR\] \S+ \S+ (.*)", tested.stderr) or [tested.stderr.strip()]
         raise ServiceError(
-            f"MySQL rejects the configuration, so it was not installed: {reasons[0]} Check mysql_settings."
+            f"MySQL rejects the configuration, so it was not installed: {reasons[0]} "
+            "Check mysql_settings and mysql_config_file."
         )

@@ -24,7 +24,9 @@ from ..core.variables import Variables
 from ..services import common
 from ..services.access import Needs, plan_access
 from ..services.common import Home
+from .config_file import ConfigFile
 from .instance import RECORDED, TRAITS, Instance, lay_out, traits
+from .options import SHOWN_AS
 from .source import REPOSITORY_FILES, MysqlSource
 from .tuning import Tuning
 
@@ -56,11 +58,12 @@ class Mysql(Desired):
                 f'mysql_source is archive, but there is none for the series "{source.series}". Add one.',
             )
         data = Home.read(variables, "mysql_pool", cls.role)
+        typed = variables.get("mysql_config_file", forms.text) if wanted and not lab.undoing else None
         return cls(
             wanted=wanted,
             lab=lab.name,
             source=source,
-            tuning=Tuning.read(variables),
+            tuning=Tuning.read(variables, ConfigFile.read(typed, source.series) if typed else None),
             cpus=variables.get("mysql_cpus", placement),
             per_node=variables.need("mysql_instances", forms.choice("single", "per_node")) == "per_node",
             first_port=variables.need("mysql_first_port", forms.integer(1024, 65000)),
@@ -70,12 +73,13 @@ class Mysql(Desired):
         )
 
     def request(self) -> Request:
+        theirs = (SHOWN_AS.get(name, name) for name in self.tuning.file.options)
         section: MysqlRequest = {
             "wanted": self.wanted,
             "homes": self.homes,
             "leftovers": REPOSITORY_FILES,
             "programs": self.source.candidates() if self.wanted else {},
-            "variables": sorted({*RECORDED, *TRAITS, "table_open_cache", *self.tuning.settings}),
+            "variables": sorted({*RECORDED, *TRAITS, "table_open_cache", *self.tuning.settings, *theirs}),
         }
         request = self.source.request() if self.wanted else Request(files=REPOSITORY_FILES)
         return replace(request, commands=[*request.commands, "semanage"], sections={"mysql": section})
@@ -151,6 +155,7 @@ class Mysql(Desired):
             plan.settings += [_of_node(prefix, it) if prefix else it for it in settings]
             jobs.append(instance.job(restart, unit, config))
         plan.settings += [*self._overall(host, seen, instances), *self._rules(plan.settings)]
+        plan.settings += [it.setting for it in self.tuning.file.set_aside]
         plan.actions += actions
         if actions:
             deploy: MysqlDeployment = {"mysqld": mysqld, "client": client, "instances": jobs, "hosts": hosts}
@@ -176,7 +181,8 @@ class Mysql(Desired):
             if any(result.origin == "derived" for result in named(variable)):
                 rules.append(common.rule(name, declared, named(variable)))
         if self.per_node:
-            rules += [common.rule(f"each.{name}", it, named(name)) for name, it in self.tuning.declared().items()]
+            declared = {**self.tuning.from_file(), **self.tuning.declared()}
+            rules += [common.rule(f"each.{name}", it, named(name)) for name, it in declared.items()]
         return rules
 
     def _overall(self, host: Host, seen: MysqlSection, instances: list[Instance]) -> list[Setting]:
@@ -200,6 +206,7 @@ class Mysql(Desired):
             "client": self.source.programs(host)[1],
             "series": self.source.series,
             "risks": instances[0].risks,
+            "notes": self.tuning.file.notes(),
             "free": pool.free if pool else seen["system_free"],
             "drives": len(pool.drives) if pool else 0,
             "instances": [
@@ -213,7 +220,7 @@ class Mysql(Desired):
                 for instance in instances
             ],
         }
-        return Service(self.role, cpus, details)
+        return Service(self.role, cpus, details, self.tuning.file.files)
 
     def _needs(self, host: Host, instances: list[Instance]) -> Needs:
         homes = sorted({self.data.directory(host), self.redo.directory(host)})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ...module_utils.mysql import layout
 from ...module_utils.mysql.model import InstanceJob, MysqlInstanceState
@@ -14,17 +14,19 @@ from ..core.plan import Setting
 from ..services.common import Home
 from . import options
 from .options import Value
-from .tuning import SERVER_DEFAULTS, Share, Tuning
+from .tuning import POOL, SERVER_DEFAULTS, Share, Tuning, dedicated_pool
 
 # Recorded under either profile, so that two runs can be held against each other.
 RECORDED = sorted({"character_set_server", *SERVER_DEFAULTS, *Tuning("tuned", False, {}, {}).options(Share(1, 2**30))})
 TRAITS = ("version", "version_comment", "innodb_use_native_aio", "innodb_numa_interleave")
-FEWEST_OPEN_FILES = 65536
+FEWEST_OPEN_FILES, MOST_OPEN_FILES = 65536, 1_048_576  # the second is the kernel's default for fs.nr_open
 DEFAULT_IO_CAPACITY = {"8.0": 200, "8.4": 10_000}
 
 
 @dataclass(frozen=True)
 class Instance:
+    """`from_file` are the options that come from the user's my.cnf, and `expected` what the server sizes by itself."""
+
     name: str
     series: str
     port: int
@@ -36,10 +38,12 @@ class Instance:
     tmpdir: str
     options: Mapping[str, Value]
     overrules_interleave: bool = False
+    from_file: frozenset[str] = frozenset()
+    expected: Mapping[str, Value] = field(default_factory=dict)
 
     @property
     def effective(self) -> dict[str, Value]:
-        return {**SERVER_DEFAULTS, **self.options}
+        return {**SERVER_DEFAULTS, **self.expected, **self.options}
 
     @property
     def open_files(self) -> int:
@@ -47,7 +51,8 @@ class Instance:
         connections, tables = self.effective["max_connections"], self.options.get("table_open_cache", 4000)
         if not (isinstance(connections, int) and isinstance(tables, int)):
             return FEWEST_OPEN_FILES  # the server names such a value when it validates the configuration
-        return max(FEWEST_OPEN_FILES, 10 + connections + 2 * tables)
+        asked = int(self.options["open_files_limit"]) if "open_files_limit" in self.from_file else 0
+        return max(FEWEST_OPEN_FILES, 10 + connections + 2 * tables, min(asked, MOST_OPEN_FILES))
 
     @property
     def risks(self) -> list[str]:
@@ -64,7 +69,7 @@ class Instance:
             "cpus": format_cpus(self.cpus),
             "policy": "default" if host.system["container"] else self.policy,
             "nodes": format_cpus(self.nodes),
-            "options": options.lines(self.options),
+            "options": options.lines(self.options, self.from_file),
         }
         return roledata.render("mysql", "unit.j2", **values), roledata.render("mysql", "my.cnf.j2", **values)
 
@@ -104,17 +109,22 @@ class Instance:
         return (name, shown) == ("innodb_io_capacity", capacity)
 
     def _variable(self, name: str, seen: MysqlInstanceState, derived: bool) -> Setting:
-        shown = seen.get("variables", {}).get(name)
+        shown = seen.get("variables", {}).get(options.SHOWN_AS.get(name, name) if name in self.from_file else name)
         observed: Value | None = int(shown) if shown and shown.isdigit() else shown
         if name not in self.options:
             if shown is None or (name in seen["set_by_hand"] and not self._is_put_back(name, shown)):
                 return Setting.compared(name, "default", observed)
             return Setting(name, "default", observed, "applied", origin="derived" if derived else "declared")
         wanted = self.options[name]
-        if shown is None and "variables" in seen and f"\n{name} =" in (seen["loaded"] or ""):
+        lines = options.lines({name: wanted}, self.from_file)
+        given = "variables" in seen and set(lines) <= set((seen["loaded"] or "").splitlines())
+        if shown is None and given:
             return Setting(name, wanted, None, "unsupported", "the server has no such variable to read back")
-        observed = wanted if shown is not None and options.same(wanted, shown) else observed
-        risk = options.risk(name, wanted, bool(self.redo))
+        theirs, risk = name in self.from_file, options.risk(name, wanted, bool(self.redo))
+        if shown is not None and (options.means(name, wanted, shown) if theirs else options.same(wanted, shown)):
+            observed = wanted
+        elif theirs and given and name not in seen["set_by_hand"]:  # no restart would change that
+            return Setting(name, wanted, observed, "unsupported", "MySQL adjusts the file's value", risk=risk)
         return Setting.compared(name, wanted, observed, origin="derived" if derived else "declared", risk=risk)
 
 
@@ -157,6 +167,8 @@ def lay_out(
                 tmpdir=f"{data.directory(host)}/tmp",
                 options=values,
                 overrules_interleave=series != "8.0" and len(host.node_memory) > 1 and tuning.places_memory(),
+                from_file=frozenset(tuning.from_file(len(groups))),
+                expected={POOL: dedicated_pool(memory)} if tuning.is_dedicated() else {},
             )
         )
     return instances

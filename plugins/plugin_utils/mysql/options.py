@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any, Union
 
@@ -11,6 +11,9 @@ from ..core import forms
 from ..core.fields import Fields
 
 Value = Union[int, float, str]
+
+PAGE_SIZES = tuple(1024 * size for size in (4, 8, 16, 32, 64))
+SHOWN_AS = {"default_time_zone": "time_zone", "memlock": "locked_in_memory"}  # options whose variable has another name
 
 # These say where the data lies and who may reach it, so they are the role's. Each with what to use in its place.
 RESERVED = {
@@ -31,12 +34,15 @@ def read_settings(fields: Fields) -> dict[str, Value]:
         name = key.strip().lower().replace("-", "_")
         if not re.fullmatch(r"[a-z][a-z0-9_.]*", name):
             raise fields.error(key, "this is not the name of a server variable.")
-        bare = re.sub(r"^((loose|skip|enable|disable|maximum)_)+", "", name)
         for pattern, variable in RESERVED.items():
-            if re.fullmatch(pattern, bare):
+            if re.fullmatch(pattern, unprefixed(name)):
                 raise fields.error(key, f"the role sets this. {f'Use {variable}' if variable else 'Remove it'}.")
         settings[name] = fields.get(key, forms.size if name.endswith("buffer_pool_size") else _value, "")
     return settings
+
+
+def unprefixed(name: str) -> str:
+    return re.sub(r"^((loose|skip|enable|disable|maximum)_)+", "", name)
 
 
 def _value(value: Any) -> Value:
@@ -48,21 +54,34 @@ def _value(value: Any) -> Value:
     return forms.size(text) if re.fullmatch(r"[\d.]+ ?[kmgt](i?b)?", text, re.IGNORECASE) else text
 
 
-def lines(options: Mapping[str, Value]) -> list[str]:
+def lines(options: Mapping[str, Value], loose: Collection[str] = ()) -> list[str]:
+    """A build that lacks one of the `loose` options starts without it."""
+
     def line(name: str, value: Value) -> str:
         if name == "log_bin":  # as an option, it takes a file's name
             return "log_bin = binlog" if value == "ON" else "skip_log_bin"
+        name = f"loose_{name}" if name in loose else name
         if re.fullmatch(r"[\w.]+", str(value)):
             return f"{name} = {value}"
         escaped = str(value).replace("\\", "\\\\").replace('"', '\\"')
         return f'{name} = "{escaped}"'
 
-    return [line(name, options[name]) for name in sorted(options)]
+    return [line(name, value) for name in sorted(options) for value in str(options[name]).split("\n")]
 
 
 def same(wanted: Value, shown: str) -> bool:
     """The server shows 1 as ON, 0.5 as 0.500000, and a list in its own order and case."""
     return _canonical(wanted) == _canonical(shown)
+
+
+def means(name: str, wanted: Value, shown: str) -> bool:
+    """Whether the server shows what a line of a my.cnf asks for, in whichever of its own spellings."""
+    asked, found = _canonical(re.sub(r"(?i)^utf8(?=_|$)", "utf8mb3", str(wanted))), _canonical(shown)
+    if name == "open_files_limit":  # it shows the unit's limit, where that is higher
+        return int(shown) >= int(wanted)
+    if isinstance(asked, set) and isinstance(found, set) and name in ("sql_mode", "optimizer_switch"):
+        return asked - {"default"} <= found  # it adds the modes that one implies, and every other flag
+    return asked == found or (isinstance(asked, int) and isinstance(found, set))  # a choice by its number
 
 
 def _canonical(value: Value) -> float | set[str]:

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..core import forms
 from ..core.errors import DoesNotFit, each
 from ..core.forms import Form
 from ..core.variables import Variables
-from .options import Value, read_settings
+from .config_file import ConfigFile
+from .options import PAGE_SIZES, Value, read_settings, same, unprefixed
 
 MIB, GIB = 1024**2, 1024**3
 CHUNK = 128 * MIB  # InnoDB rounds the buffer pool to this, times the number of its parts
-PAGE_SIZES = tuple(1024 * size for size in (4, 8, 16, 32, 64))
 FEWEST_CONNECTIONS, MOST_CONNECTIONS = 4096, 16384  # the second is as far as max_prepared_stmt_count can follow
+POOL = "innodb_buffer_pool_size"
+IO_CAPACITIES = ("innodb_io_capacity", "innodb_io_capacity_max")
+DEDICATED = ("innodb_redo_log_capacity", "innodb_flush_method")  # which innodb_dedicated_server sets beside the pool
 
 # What both series do unless told otherwise, where a benchmark has to know it in advance.
 SERVER_DEFAULTS: dict[str, Value] = {
@@ -86,30 +89,50 @@ class Share:
 
 @dataclass(frozen=True)
 class Tuning:
+    """Each overrules those before it: the profile, the user's `file`, what was `chosen`, and `settings`."""
+
     profile: str
     relaxed: bool
     chosen: Mapping[str, Any]
     settings: Mapping[str, Value]
+    file: ConfigFile = field(default_factory=ConfigFile)
 
     @classmethod
-    def read(cls, variables: Variables) -> Tuning:
+    def read(cls, variables: Variables, file: ConfigFile | None = None) -> Tuning:
+        """What a my.cnf leaves out has the server's default where it came from, so its profile is `stock`."""
         given = [name for name in FORMS if f"mysql_{name}" in variables]
         return cls(
-            variables.get("mysql_profile", forms.choice("stock", "tuned", what="profile"), "tuned"),
+            variables.get("mysql_profile", forms.choice("stock", "tuned", what="profile"), "stock" if file else "tuned"),
             variables.need("mysql_durability", forms.choice("full", "relaxed", what="durability")) == "relaxed",
             dict(each(given, lambda name: (name, variables.need(f"mysql_{name}", FORMS[name])))),
             read_settings(variables.child("mysql_settings")),
+            file or ConfigFile(),
         )
 
     def options(self, share: Share) -> dict[str, Value]:
         """The variables to set. Any other keeps the server's default."""
         pool = self._buffer_pool(share)
         options = _tuned(share, pool or CHUNK) if self.profile == "tuned" else {}
-        if pool:
-            parts = _parts(pool, share.cpus)
-            size = pool if pool < CHUNK else pool // (CHUNK * parts) * CHUNK * parts
-            options |= {"innodb_buffer_pool_size": size, "innodb_buffer_pool_instances": parts}
-        return {**options, **self.declared()}
+        theirs = self.from_file(share.instances)
+        if theirs.keys() & IO_CAPACITIES:  # each limits the other
+            options = {name: value for name, value in options.items() if name not in IO_CAPACITIES}
+        if self.is_dedicated():
+            options = {name: value for name, value in options.items() if name not in DEDICATED}
+        if pool and POOL not in theirs:
+            parts = int(theirs.get("innodb_buffer_pool_instances") or _parts(pool, share.cpus))
+            step = int(theirs.get("innodb_buffer_pool_chunk_size") or CHUNK) * parts
+            options |= {POOL: pool // step * step or pool, "innodb_buffer_pool_instances": parts}
+        return {**options, **theirs, **self.declared()}
+
+    def from_file(self, instances: int = 1) -> dict[str, Value]:
+        """The file's options that nothing overrules. Several instances divide its buffer pool."""
+        overruled = {unprefixed(name) for name in self.declared()}
+        overruled |= {POOL} if "buffer_pool" in self.chosen or instances > 1 else set()
+        return {name: value for name, value in self.file.options.items() if unprefixed(name) not in overruled}
+
+    def is_dedicated(self) -> bool:
+        """Whether the file leaves the sizes to the server."""
+        return same("ON", str(self.from_file().get("innodb_dedicated_server")))
 
     def derived(self, cpus: int = 1) -> set[str]:
         """The variables whose values follow the hardware. The limits on connections do so only on many `cpus`."""
@@ -118,7 +141,8 @@ class Tuning:
             sized.add("innodb_buffer_pool_size")
         small, large = _tuned(Share(1, GIB), CHUNK), _tuned(Share(128, 1024 * GIB, nvme_drives=8), 512 * GIB)
         large |= _connection_limits(cpus) if self.profile == "tuned" else {}
-        return (sized | {name for name in large if small.get(name) != large[name]}) - set(self.declared())
+        sized |= {name for name in large if small.get(name) != large[name]}
+        return sized - {*self.declared(), *self.from_file()}
 
     def rules(self) -> dict[str, tuple[str, str]]:
         """By name, what was declared for a value that may follow the hardware, and the setting that it decides."""
@@ -137,14 +161,21 @@ class Tuning:
     def places_memory(self) -> bool:
         """Whether the NUMA policy is the role's to set, and not the server's."""
         chosen = self.profile == "tuned" or "numa_policy" in self.chosen
-        return chosen and not any(name.endswith("innodb_numa_interleave") for name in self.settings)
+        return chosen and not any(name.endswith("innodb_numa_interleave") for name in (*self.settings, *self.from_file()))
 
     def _buffer_pool(self, share: Share) -> int | None:
-        wanted = self.settings.get("innodb_buffer_pool_size", self.chosen.get("buffer_pool"))
+        wanted = self.settings.get(POOL, self.chosen.get("buffer_pool", self.file.options.get(POOL)))
+        if wanted is None and self.is_dedicated():
+            if share.instances > 1:
+                raise DoesNotFit(
+                    "With innodb_dedicated_server in mysql_config_file, each instance would take most of the memory. "
+                    "Set mysql_buffer_pool."
+                )
+            return None
         if wanted is None:
             # The rest is for connections, the redo log's cache and the system, which need a gigabyte on any host.
             return max(CHUNK, min(share.memory * 7 // 10, share.memory - GIB)) if self.profile == "tuned" else None
-        if "innodb_buffer_pool_size" in self.settings:
+        if POOL in self.settings:
             size = int(wanted)
         else:
             size = int(wanted * share.memory) if isinstance(wanted, float) else int(wanted) // share.instances
@@ -152,6 +183,7 @@ class Tuning:
             raise DoesNotFit(
                 f"A buffer pool of {size // MIB}M does not fit in the {share.memory // MIB}M that the instance may "
                 "use. Lower mysql_buffer_pool, or write it as a share such as 50%."
+                + (" It overrules the size in mysql_config_file." if POOL in self.file.options else "")
             )
         return max(8 * MIB, size // MIB * MIB)
 
@@ -178,6 +210,11 @@ class Tuning:
             **({"innodb_flush_log_at_trx_commit": 2, "sync_binlog": 0} if self.relaxed else {}),
         }
         return {**{name: value for name, value in options.items() if value is not None}, **self.settings}
+
+
+def dedicated_pool(memory: int) -> int:
+    """What innodb_dedicated_server takes."""
+    return CHUNK if memory < GIB else memory // 2 if memory <= 4 * GIB else memory * 3 // 4
 
 
 def _tuned(share: Share, buffer_pool: int) -> dict[str, Value]:

@@ -1,6 +1,7 @@
 ---
 mysql_enabled:
 mysql_profile:
+mysql_config_file:
 mysql_series: "8.0"
 mysql_source:
 mysql_archives: {}

@@ -14,7 +14,15 @@ argument_specs:
           - With false, an instance that is already there is left alone; C(teardown) removes it.
         type: bool
       mysql_profile:
-        description: C(tuned), which is the default, or C(stock), the server's own defaults. Both are fully durable.
+        description:
+          - C(tuned), or C(stock), the server's own defaults. Both are fully durable.
+          - The default is C(tuned), and C(stock) with O(mysql_config_file).
+        type: str
+      mysql_config_file:
+        description:
+          - A my.cnf on the control node, with what it includes beside it. Its options overrule the profile, and every
+            other variable overrules them.
+          - Paths, ports, accounts and replication are set aside and named. The rest is read back from the server.
         type: str
       mysql_series:
         description: C(8.0) or C(8.4). Each has a data directory of its own.

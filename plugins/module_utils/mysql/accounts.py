@@ -33,7 +33,11 @@ SELECT JSON_ARRAYAGG(JSON_OBJECT(
 def password_hash(probe: Probe) -> str | None:
     """None if the file is absent, or holds no password that sysbench would read as it is."""
     found = re.search(r"^mysql-password=([A-Za-z0-9_.+-]{12,})$", probe.read(PASSWORD_FILE) or "", re.MULTILINE)
-    return "*" + hashlib.sha1(hashlib.sha1(found[1].encode()).digest()).hexdigest().upper() if found else None
+    return hashed(found[1]) if found else None
+
+
+def hashed(password: str) -> str:
+    return "*" + hashlib.sha1(hashlib.sha1(password.encode()).digest()).hexdigest().upper()
 
 
 def summarise(rows: list[dict[str, Any]], expected_hash: str | None) -> Accounts:
@@ -52,15 +56,15 @@ def summarise(rows: list[dict[str, Any]], expected_hash: str | None) -> Accounts
 
 def converge(client: Client, hosts: list[str]) -> None:
     """Admit the account from `hosts` alone, and lock every account that needs no password."""
-    hashed = _ensure_password()
-    seen = summarise(json.loads(client.value(QUERY)), hashed)
+    stored = _ensure_password()
+    seen = summarise(json.loads(client.value(QUERY)), stored)
     statements = [f"ALTER USER {literal(user)}@{literal(host)} ACCOUNT LOCK" for user, host in seen["open"]]
     statements += [
         f"DROP USER {ACCOUNT}@{literal(it)}" for it in seen["hosts"] if it not in hosts or it not in seen["working"]
     ]
     for host in sorted(set(hosts) - set(seen["working"])):
         statements += [
-            f"CREATE USER {ACCOUNT}@{literal(host)} IDENTIFIED WITH {METHOD} AS '{hashed}'",
+            f"CREATE USER {ACCOUNT}@{literal(host)} IDENTIFIED WITH {METHOD} AS '{stored}'",
             f"GRANT SELECT, INSERT, UPDATE, DELETE ON `{SCHEMAS}`.* TO {ACCOUNT}@{literal(host)}",
         ]
     if statements:
@@ -72,10 +76,10 @@ def _ensure_password() -> str:
     if not path.exists():
         write_atomically(path, f"mysql-password={secrets.token_hex(16)}\n", 0o600)
     path.chmod(0o600)
-    hashed = password_hash(Probe())
-    if hashed is None:
+    stored = password_hash(Probe())
+    if stored is None:
         raise ServiceError(
             f"{path} must hold the line mysql-password=PASSWORD, with 12 or more letters, digits or _.+- "
             "Delete the file to have a password generated."
         )
-    return hashed
+    return stored

@@ -14,13 +14,13 @@ from ..system.errors import HostError, ServiceError
 from ..system.files import make_folder, move_into_place, remove_if_empty, write_atomically
 from ..system.probe import Probe
 from ..system.tether import interruptible
-from .layout import ROOMY, SCHEMA_PREFIX, USER
+from .layout import ROOMY, SCHEMA_PREFIX, SCRIPT_PREFIX, USER
 from .model import DataDirectory, InstanceJob
 
 MARK = "benchlab.json"
 SYSTEM_DIRECTORIES = ("mysql", "performance_schema", "sys")
 COPIES = "#benchlab"  # MySQL takes no directory that starts so for a schema
-DATASET = re.compile(rf"{SCHEMA_PREFIX}(\d+x\d+({ROOMY})?|tpcc_\d+)")
+DATASET = re.compile(rf"{SCHEMA_PREFIX}(\d+x\d+({ROOMY})?|tpcc_\d+)|{SCRIPT_PREFIX}[0-9a-f]{{12}}")
 STAGING = ".initialising"
 INITIAL_BYTES = 256 << 20  # system tables, undo logs and the default redo log
 

@@ -10,6 +10,7 @@ START_SCRIPT = f"{ETC}/start.sql"
 PASSWORD_FILE = f"{ETC}/sysbench.cnf"
 ACCOUNT = "benchlab"
 SCHEMA_PREFIX = "benchlab_"
+SCRIPT_PREFIX = "benchlabscript_"  # of a user's script. The narrower grant on SCHEMA_PREFIX would hide its own
 ROOMY = "_roomy"  # ends the name of a schema whose secondary indexes have room for writes
 ROW_BYTES = 240  # of sysbench's tables on disk, with the secondary index
 SLICE_ROWS = 250_000

@@ -14,9 +14,11 @@ from ..measure.processes import turn
 from ..mysql import loading, settling, tidying
 from ..mysql.client import Client
 from ..mysql.dataset import Dataset
+from ..mysql.scripted import ScriptData
 from ..mysql.settling import Backlog, drop_binary_logs
 from ..services.model import ServiceCounters
 from ..system.probe import Probe
+from ..system.tether import interruptible
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -52,6 +54,18 @@ class DataRequest(TypedDict):
     reset: Reset
     sessions: int
     script: str
+
+
+class ScriptRequest(TypedDict):
+    """A user's script, which `argv` runs among its `files`. With `keep`, its data is never loaded a second time."""
+
+    client: str
+    instances: list[DataPlace]
+    schema: str
+    files: dict[str, str]
+    argv: list[str]
+    sessions: int
+    keep: bool
 
 
 class StartingState(Backlog):
@@ -99,6 +113,58 @@ def settle(arguments: Instances) -> Progress | dict[str, None]:
         return _waiting([Client(arguments["client"], name) for name in arguments["instances"]]) or {}
 
 
+def prepare_script(arguments: ScriptRequest) -> Progress | DataReady:
+    """Run the script's `prepare` wherever its data is missing, or may have been changed by a sample."""
+    datasets = _script_data(arguments)
+
+    def start(number: int) -> StartingState:
+        data = datasets[number]
+        data.admit_clients()
+        data.warm(arguments["instances"][number]["buffer_pool"], arguments["sessions"])
+        left, _more = settling.settle(data.client)
+        restored = not data.record.get("sampled")
+        data.note(changes=data.changes(), sampled=True)
+        return {"restored": restored, "leaf_pages": {}, **left}
+
+    def is_stale(data: ScriptData) -> bool:
+        return not data.record["stage"] or bool(data.record["changes"] and not arguments["keep"])
+
+    with turn(), interruptible(lambda: _each(ScriptData.stop, datasets)):
+        if stale := list(filter(is_stale, datasets)):
+            _each(ScriptData.start_anew, stale)
+            return {"progress": "running the script's prepare, which tells nothing until it ends"}
+        if empty := [it for it in datasets if it.record["stage"] != "loaded"]:
+            _each(ScriptData.load, empty)
+        if waiting := _waiting([it.client for it in datasets]):
+            return waiting
+        return {"start": dict(zip((it.client.instance for it in datasets), _each(start, range(len(datasets)))))}
+
+
+def settle_script(arguments: ScriptRequest) -> Progress | dict[str, None]:
+    """Data that a sample has only read serves the next one too."""
+    for data in _script_data(arguments):
+        if data.record["changes"] == data.changes():
+            data.note(changes=None)
+    return settle({"client": arguments["client"], "instances": [it["name"] for it in arguments["instances"]]})
+
+
+def cleanup_script(arguments: ScriptRequest) -> dict[str, None]:
+    with turn():
+        for data in _script_data(arguments):
+            if not arguments["keep"]:
+                data.remove()
+            drop_binary_logs(data.client)
+    return {}
+
+
+def _script_data(arguments: ScriptRequest) -> list[ScriptData]:
+    script = (arguments["schema"], arguments["files"], arguments["argv"])
+    return [
+        ScriptData(Client(arguments["client"], it["name"]), Path(it["datadir"]), *script)
+        for it in arguments["instances"]
+    ]
+
+
 def _each(work: Callable[[Item], Result], instances: Sequence[Item]) -> list[Result]:
     with ThreadPoolExecutor(len(instances)) as pool:
         return list(pool.map(work, instances))
@@ -138,7 +204,7 @@ def gauge(arguments: CounterRequest) -> ServiceCounters:
     totals: Counter[str] = Counter()
     for name in arguments["instances"]:
         status = Client(arguments["client"], name).rows(
-            "SHOW GLOBAL STATUS LIKE 'Com%'; SHOW GLOBAL STATUS LIKE 'Innodb%'"
+            "SHOW GLOBAL STATUS WHERE variable_name RLIKE '^(Com|Innodb|Questions|Connections)'"
         )
         totals.update({row[0]: int(row[1]) for row in status if row[0] in arguments["counters"]})
     pids = [Probe().number(f"/run/{name}/pid") for name in arguments["instances"]]
@@ -152,4 +218,4 @@ def cleanup(arguments: Instances) -> dict[str, None]:
     return {}
 
 
-HOOKS = (prepare, settle, gauge, cleanup)
+HOOKS = (prepare, settle, gauge, cleanup, prepare_script, settle_script, cleanup_script)

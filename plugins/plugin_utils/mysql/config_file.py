@@ -52,13 +52,15 @@ class ConfigFile:
             listed = ", ".join(f"[{it}]" for it in groups)
             raise LabError(f"{VARIABLE}: {typed} has no option in {listed}. Give the server's file, not a client's.")
         options: dict[str, Value] = {}
-        aside = [SetAside(f"!include {it.name}", it.place, "there is no such file beside it") for it in found.missing]
+        aside = [
+            SetAside(f"!include {it.name}", it.place, "no such file lies beside the my.cnf") for it in found.missing
+        ]
 
         def take(option: Option) -> None:
             if option.group in groups:
                 aside.extend(_take(option, series, options))
             else:
-                aside.append(SetAside(f"[{option.group}]", option.place, f"mysqld {series} does not read this group"))
+                aside.append(SetAside(f"[{option.group}]", option.place, f"mysqld {series} reads no such group"))
 
         each(found.options, take)
         first = {it.name: it for it in reversed(aside)}
@@ -68,7 +70,7 @@ class ConfigFile:
         by_reason: dict[str, list[str]] = {}
         for it in self.set_aside:
             by_reason.setdefault(it.reason, []).append(it.name)
-        return [f"{VARIABLE}: set aside {', '.join(names)}, as {reason}." for reason, names in by_reason.items()]
+        return [f"{VARIABLE} sets aside {', '.join(names)}: {reason}." for reason, names in by_reason.items()]
 
 
 @cache
@@ -79,27 +81,28 @@ def kinds() -> dict[str, str]:
 
 def why_set_aside(name: str, series: str) -> str | None:
     if name in roledata.load("mysql", "data/options.yml")[series].split():
-        return f"MySQL {series} does not have it"
+        return f"MySQL {series} has no such option"
     reasons: dict[str, str] = roledata.load("mysql", "data/set_aside.yml")
     return next((reason for reason, names in reasons.items() if re.fullmatch("|".join(names.split()), name)), None)
 
 
 def _take(option: Option, series: str, options: dict[str, Value]) -> list[SetAside]:
     """Put an option into `options`, or give it as set aside. Only one that is known to be harmless is put there."""
+    typed = option.name.replace("-", "_").removeprefix("loose_")
     prefixes, name = _prefixed(option.name.replace("-", "_"))
     if not re.fullmatch(r"[\w.]+", name):
         raise option.error("this is no option. Write it as name = value, or put # in front of it.")
-    reason = why_set_aside(name, series)
+    reason = why_set_aside(name, series) or why_set_aside(typed, series)
     if reason is None and name not in kinds():
         if "loose" not in prefixes:
             way_out = "Correct or remove it. If your build has it, move it to mysql_settings."
             guess = "".join(f' Did you mean "{it}"?' for it in get_close_matches(name.lower(), kinds(), 1, 0.8))
             raise option.error(f'"{option.name}" is not an option of MySQL {series}.{guess} {way_out}')
-        reason = f"MySQL {series} does not have it"
+        reason = f"MySQL {series} has no such option"
     if reason is None and "maximum" in prefixes:
-        reason, name = "it only limits what a session may set", f"maximum_{name}"
+        reason = "such an option only limits what a session may set"
     if reason:
-        return [SetAside(name, option.place, reason)]
+        return [SetAside(typed, option.place, reason)]
     value = _value(option, name, prefixes[-1] if prefixes else "")
     if reason := _hindrance(name, value):
         options.pop(name, None)
@@ -115,8 +118,6 @@ def _prefixed(name: str) -> tuple[list[str], str]:
     """Prefixes come off until an option is left. Some options' own names begin like one."""
     prefixes = []
     while name not in kinds() and (prefix := PREFIX.match(name)):
-        if prefix[1] == "skip" and why_set_aside(name, "8.0") and not why_set_aside(name[prefix.end() :], "8.0"):
-            break
         prefixes.append(prefix[1])
         name = name[prefix.end() :]
     return prefixes, name

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.errors import LabError
-from ..core.user_files import UserFile, checksum, read_text
+from ..core.user_files import UserFile, read_text
 
 VARIABLE = "mysql_config_file"
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "s": " ", '"': '"', "'": "'", "\\": "\\"}
@@ -114,9 +114,8 @@ def _candidates(path: Path, chain: tuple[Path, ...]) -> Iterator[Path]:
 
 
 def _without_secrets(file: UserFile, text: str) -> UserFile:
-    """The checksum is the masked text's too, since the true one would let anybody try out passwords."""
     masked = SECRET.sub(r"\1 = (secret)", text)
-    return file if masked == text else replace(file.masked_as(masked), sha256=checksum(masked))
+    return file if masked == text else file.masked_as(masked)
 
 
 def _error(place: str, problem: str) -> LabError:

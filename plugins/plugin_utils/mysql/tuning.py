@@ -102,7 +102,9 @@ class Tuning:
         """What a my.cnf leaves out has the server's default where it came from, so its profile is `stock`."""
         given = [name for name in FORMS if f"mysql_{name}" in variables]
         return cls(
-            variables.get("mysql_profile", forms.choice("stock", "tuned", what="profile"), "stock" if file else "tuned"),
+            variables.get(
+                "mysql_profile", forms.choice("stock", "tuned", what="profile"), "stock" if file else "tuned"
+            ),
             variables.need("mysql_durability", forms.choice("full", "relaxed", what="durability")) == "relaxed",
             dict(each(given, lambda name: (name, variables.need(f"mysql_{name}", FORMS[name])))),
             read_settings(variables.child("mysql_settings")),
@@ -161,7 +163,9 @@ class Tuning:
     def places_memory(self) -> bool:
         """Whether the NUMA policy is the role's to set, and not the server's."""
         chosen = self.profile == "tuned" or "numa_policy" in self.chosen
-        return chosen and not any(name.endswith("innodb_numa_interleave") for name in (*self.settings, *self.from_file()))
+        return chosen and not any(
+            name.endswith("innodb_numa_interleave") for name in (*self.settings, *self.from_file())
+        )
 
     def _buffer_pool(self, share: Share) -> int | None:
         wanted = self.settings.get(POOL, self.chosen.get("buffer_pool", self.file.options.get(POOL)))

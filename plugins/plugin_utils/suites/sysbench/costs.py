@@ -32,14 +32,18 @@ def costs(context: SampleContext, sizing: Sizing) -> Iterator[Cost]:
     drives = DRIVE_BYTES * max(1, sizing.service.details.get("drives", 1))
     subject = f"{sizing.instances[0]['datadir']}/{sizing.schema}"
     warming = sizing.cached / min(drives, _each(sizing, SCANNED_BYTES * sizing.sessions, SCANNED_BYTES_BY_INSTANCE))
-    if missing := _missing(context, sizing):
+    kept = not sizing.own or context.options.get("keep_data")
+    if kept and sizing.size and (missing := _missing(context, sizing)):
         yield Cost(
             "loading", missing * _loading(sizing, drives), int(missing * LOAD_WRITES * sizing.size), "run", subject
         )
     if any(name.startswith("mysql_") for name in context.point.variant):
         pool = sizing.least("innodb_buffer_pool_size")
         yield Cost("restarting", RESTART_BASE * len(sizing.instances) + pool / STARTED_BYTES, 0, "variant", "mysql")
-    if sizing.reset == "copy":
+    if sizing.own:
+        again = (0, 0) if kept else (_loading(sizing, drives), int(LOAD_WRITES * sizing.size))
+        yield Cost("resetting", CHECK_BASE + again[0], again[1])
+    elif sizing.reset == "copy":
         tables = min(sizing.tables, MOST_RESTORED, sizing.sessions)
         copying = sizing.size / min(drives / 2, RESTORED_BYTES * tables * len(sizing.instances))
         yield Cost("loading", copying / 2, sizing.size, "run", f"copy of {subject}")
@@ -66,7 +70,7 @@ def _each(sizing: Sizing, *limits: float) -> float:
 
 def _loading(sizing: Sizing, drives: float) -> float:
     cpus = len(sizing.service.cpus) / len(sizing.instances)
-    sessions = min(sizing.sessions, cpus, sizing.tables * len(slices(sizing.rows)))
+    sessions = min(sizing.sessions, cpus, sizing.tables * (1 if sizing.own else len(slices(sizing.rows))))
     rate = _each(sizing, LOADED_ROWS * sessions, LOADED_ROWS_BY_TABLE * sizing.tables, LOADED_ROWS_BY_INSTANCE)
     return LOAD_BASE + max(sizing.total_rows / rate, LOAD_WRITES * sizing.size / drives)
 

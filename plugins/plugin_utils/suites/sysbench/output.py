@@ -9,14 +9,17 @@ from typing import Any, cast
 from ....module_utils.mysql.settling import QUIET_HISTORY
 from ....module_utils.suites.sysbench import DataReady
 from ...checks.throughput import littles_law, steadiness
-from ...contract import load
-from ...contract.suite import Metric, Outcome, Raw, SampleContext, judged
+from ...contract import load, peak
+from ...contract.suite import Check, Metric, Outcome, Raw, SampleContext, judged
+from ...core import forms
 from ...core.errors import LabError
+from . import offered
 from .sizing import Sizing
 
 STATEMENTS = [f"Com_{verb}" for verb in ("select", "insert", "update", "delete", "begin", "commit")]
 COUNTERS = [
     *STATEMENTS,
+    *("Questions", "Connections"),
     *(f"Innodb_buffer_pool_{name}" for name in ("read_requests", "reads", "wait_free", "pages_flushed")),
     *(f"Innodb_data_{name}" for name in ("read", "written", "reads", "writes", "fsyncs")),
     *(
@@ -28,6 +31,9 @@ COUNTERS = [
     ),
 ]
 GAUGE_STATEMENTS = 2  # what MySQL's client asks by itself when it connects
+GAUGE_QUESTIONS = 6  # those, its settings and its query, and the goodbyes
+FEWEST_FOR_P99 = 200  # transactions that fall due in a sample
+EARLY_END = 0.95  # of its time
 TOLERATED_RETRIES = 0.01
 SLOWEST_STEADY = 20  # events a second; below it, a second without one is no stall
 
@@ -36,6 +42,9 @@ Results = Sequence[Mapping[str, Any]]
 
 def outcome(context: SampleContext, sizing: Sizing, raw: Raw) -> Outcome:
     texts = dict(load.outputs(raw))
+    paced = "rate" in context.options
+    if paced and offered.overflowed(texts):
+        return _overflow(context, sizing, texts)
     named = {name: load.result(name, text) for name, text in texts.items()}
     for name, result in named.items():
         if not result["events"]:
@@ -56,12 +65,14 @@ def outcome(context: SampleContext, sizing: Sizing, raw: Raw) -> Outcome:
         **_server_metrics(server, events),
     }
     series, retries, lost = per_second(list(texts.values())), _total(results, "errors"), _total(results, "reconnects")
-    queries, served = _total(results, "reads", "writes", "other"), sum(server[name] for name in STATEMENTS)
-    slack = retries + GAUGE_STATEMENTS * len(sizing.instances)
+    queries = _total(results, "reads", "writes", "other")
+    if not queries:
+        raise LabError("The script sent MySQL no statement, so there is nothing to measure. Check its event().")
+    served, slack = _served(server, sizing)
     start = cast(DataReady, context.prepared).get("start")
     unpurged = max((it["unpurged_transactions"] for it in (start or {}).values()), default=0)
     checks = [
-        load.agreement(raw, queries, served, rate * queries / events, slack),
+        load.agreement(raw, queries, served, rate * queries / events, retries + slack),
         judged(
             "retries",
             retries > TOLERATED_RETRIES * events,
@@ -77,15 +88,16 @@ def outcome(context: SampleContext, sizing: Sizing, raw: Raw) -> Outcome:
             QUIET_HISTORY,
             "MySQL could not purge the last sample's undo. End the transaction in information_schema.innodb_trx.",
         ),
-        littles_law(rate, mean, sizing.threads),
+        *(offered.checks(context, sizing, texts, rate) if paced else [littles_law(rate, mean, sizing.threads)]),
+        *(peak.limit_checks(context.point, metrics["latency_p99"], metrics["latency_max"]) if paced else []),
+        *([_full_time(context, results)] if sizing.own else []),
         *(steadiness(series) if rate >= SLOWEST_STEADY else []),
         *load.apart(context, sizing.service),
     ]
-    version = re.search(r"^sysbench (\S+)", next(iter(texts.values())), re.MULTILINE)
     return Outcome(
-        primary="rows" if counting else "transactions",
+        primary=_primary(context),
         metrics=metrics,
-        tool={"name": "sysbench", "version": version and version[1]},
+        tool=_tool(texts),
         checks=checks,
         series={"transactions": {"unit": "1/s", "values": series}},
         operations=rate,
@@ -96,6 +108,52 @@ def outcome(context: SampleContext, sizing: Sizing, raw: Raw) -> Outcome:
             "start": start,
         },
     )
+
+
+def _primary(context: SampleContext) -> str:
+    """Every server that keeps up with a given rate has the same throughput, so the latency tells them apart."""
+    options = context.options
+    if "rate" in options and context.point.peak is None:
+        return "latency_p99" if options["rate"] * forms.seconds(options["time"]) >= FEWEST_FOR_P99 else "latency_mean"
+    return "rows" if options["script"] == "full_count" and "rate" not in options else "transactions"
+
+
+def _tool(texts: Mapping[str, str]) -> dict[str, str | None]:
+    version = re.search(r"^sysbench (\S+)", next(iter(texts.values())), re.MULTILINE)
+    return {"name": "sysbench", "version": version and version[1]}
+
+
+def _overflow(context: SampleContext, sizing: Sizing, texts: Mapping[str, str]) -> Outcome:
+    """sysbench has printed only each second's count. That tells a search how much the server can do."""
+    series = per_second(list(texts.values()))
+    reached, rate = sum(series) / max(1, len(series)), context.options["rate"]
+    reason = f"Over {offered.QUEUE:,} transactions were waiting, so sysbench gave up."
+    if context.point.peak is None or reached >= peak.RATE_KEPT * rate:
+        raise LabError(f"{reason} MySQL had served {reached:,.0f} of the {rate:,} a second. Lower rate.")
+    return Outcome(
+        primary="transactions",
+        metrics={"transactions": Metric(reached, "1/s", "higher"), "latency_p99": Metric(None, "s", "lower", reason)},
+        tool=_tool(texts),
+        checks=offered.checks(context, sizing, texts, reached),
+        series={"transactions": {"unit": "1/s", "values": series}},
+        operations=reached,
+    )
+
+
+def _served(server: Mapping[str, int], sizing: Sizing) -> tuple[int, int]:
+    """The server's count of statements, and how many of them may be none of the script's.
+
+    A user's script may send any kind, and call procedures, so all that clients sent is counted: goodbyes too.
+    """
+    if sizing.own:
+        return server["Questions"], server["Connections"] + GAUGE_QUESTIONS * len(sizing.instances)
+    return sum(server[name] for name in STATEMENTS), GAUGE_STATEMENTS * len(sizing.instances)
+
+
+def _full_time(context: SampleContext, results: Results) -> Check:
+    share = min(it["time_total"] for it in results) / forms.seconds(context.options["time"])
+    advice = "The script ended early, as when event() returns a value. Have it return none, or lower time."
+    return judged("full_time", share < EARLY_END, share, EARLY_END, advice, "invalid")
 
 
 def histogram(output: str) -> list[tuple[float, int]]:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ....module_utils.mysql.layout import ROW_BYTES, schema_name, space_needed
+from ....module_utils.mysql.layout import ROW_BYTES, SCRIPT_PREFIX, schema_name, space_needed
 from ....module_utils.suites.sysbench import Reset
 from ...contract import load
+from ...contract.point import Point, digest
 from ...contract.suite import SampleContext
 from ...core import forms
 from ...core.errors import DoesNotFit
 from ...core.host import Service
+from .own_script import OwnScript, is_own
 
 KIB, MIB, GIB = 1024, 1024**2, 1024**3
 FEWEST_ROWS, MOST_ROWS = 100, 2**31 - 1  # a range query spans 100 rows; the key is a signed INT
@@ -23,6 +25,7 @@ LARGEST_COPIED = 16 * GIB
 MEMORY_PARTS = 3  # size_per_cpu takes at most a third of memory, which the tuned buffer pool holds
 CONNECTION_BYTES, STATEMENT_BYTES = 256 * KIB, 16 * KIB  # of the server's memory
 SIZES = ("table_size", "data_size", "size_per_cpu")
+THREADS_AT_A_RATE = 4  # for each CPU, so that a transaction waits for the server and not for a connection
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,20 @@ KINDS = {
     "oltp_insert": Kind(writes=True, per_table=0),
     "full_count": Kind(writes=False, per_table=0),
 }
+
+
+def script(value: Any) -> str:
+    """The form: a shipped script, or the path of the user's own."""
+    try:
+        return forms.text(value) if is_own(str(value).strip()) else forms.choice(*KINDS, what="script")(value)
+    except ValueError as error:
+        raise ValueError(f"{error} The path of your own ends in .lua.") from error
+
+
+def given_sizes(point: Point) -> list[str]:
+    """Which of `tables` and `table_size` a script is told. The user's own keeps its defaults for what is not set."""
+    sized = {name for name in ("tables", *SIZES) if name in point.declared or not is_own(point.options["script"])}
+    return ["tables", "table_size"] if sized - {"tables", "table_size"} else sorted(sized, reverse=True)
 
 
 def data_size(value: Any) -> str:
@@ -87,7 +104,10 @@ def _table_rows(context: SampleContext, buffer_pool: int) -> int:
 
 @dataclass(frozen=True)
 class Sizing:
-    """`rows` are those of one table in one instance: several instances divide the data and the threads."""
+    """`rows` are those of one table in one instance: several instances divide the data and the threads.
+
+    Of the user's `own` script, the size of the data is known only as far as the point tells it.
+    """
 
     service: Service
     kind: Kind
@@ -97,29 +117,42 @@ class Sizing:
     roomy: bool
     uniform: bool
     memory: int
+    schema: str
+    own: OwnScript | None = None
 
     @classmethod
     def of(cls, context: SampleContext) -> Sizing:
         service, options = load.service_of(context, "mysql"), context.options
-        instances = service.details["instances"]
-        return cls(
+        rows = _table_rows(context, _buffer_pool(service)) // len(service.details["instances"])
+        sizing = cls(
             service=service,
-            kind=KINDS[options["script"]],
+            kind=KINDS.get(options["script"], Kind(writes=True, per_table=0)),
             tables=options["tables"],
-            rows=_table_rows(context, _buffer_pool(service)) // len(instances),
+            rows=rows,
             threads=load.concurrency(options["threads"], service),
             roomy=is_roomy(options),
             uniform=options["rand_type"] == "uniform",
             memory=context.server.memory,
+            schema=schema_name(options["tables"], rows, is_roomy(options)),
         )
+        sizing = sizing._of_own_script(context.point) if is_own(options["script"]) else sizing
+        if "rate" in options and "threads" not in context.point.declared and options["script"] != "full_count":
+            most = range(THREADS_AT_A_RATE * len(service.cpus), sizing.threads, -1)
+            return replace(sizing, threads=next((it for it in most if not any(sizing.overruns(it))), sizing.threads))
+        return sizing
+
+    def _of_own_script(self, point: Point) -> Sizing:
+        """Whatever may change what its `prepare` loads is in the schema's name."""
+        own, given = OwnScript.read(point.options), given_sizes(point)
+        tables, rows = self.tables if "tables" in given else 1, self.rows if "table_size" in given else 0
+        choices = [point.options.get(name) for name in ("script_options", "rand_type", "keep_data")]
+        schema = SCRIPT_PREFIX + digest([own.texts, given, tables, rows, choices])
+        kind = KINDS["oltp_read_write"] if own.builds_on_oltp else self.kind
+        return replace(self, kind=kind, tables=tables, rows=rows, schema=schema, own=own)
 
     @property
     def instances(self) -> list[Mapping[str, Any]]:
         return list(self.service.details["instances"])
-
-    @property
-    def schema(self) -> str:
-        return schema_name(self.tables, self.rows, self.roomy)
 
     @property
     def total_rows(self) -> int:
@@ -153,7 +186,7 @@ class Sizing:
         return min(int(it["variables"][variable]) for it in self.instances)
 
     def check(self, seconds: float) -> None:
-        if not FEWEST_ROWS <= self.rows <= MOST_ROWS:
+        if not FEWEST_ROWS <= self.rows <= MOST_ROWS and not (self.own and not self.rows):
             raise DoesNotFit(
                 f"A table would have {self.rows:,} rows, and sysbench needs {FEWEST_ROWS} to {MOST_ROWS:,}. "
                 "Change the size of the data, or tables."
@@ -187,7 +220,7 @@ class Sizing:
         if free is None:
             return
         free += sum(size for it in self.instances for size in (it["datasets"] or {}).values())
-        needed = space_needed(self.total_rows, self.reset == "copy")
+        needed = space_needed(self.total_rows, self.reset == "copy" and not self.own)
         needed += sum(it["variables"]["innodb_redo_log_capacity"] for it in self.instances if it["datasets"] is None)
         if self.kind.writes and variables["log_bin"] == "ON":
             needed += int(BINLOG_RATE * len(self.service.cpus) * seconds)

@@ -17,22 +17,31 @@ from ...core.errors import DoesNotFit, LabError
 from ...core.forms import Form
 from ...core.host import Host
 from ...core.plan import Lab
-from . import costs, output, processes
+from ...core.user_files import UserFile
+from . import costs, output, own_script, processes
+from .own_script import LOGIN, OwnScript, is_own
 from .processes import SysbenchProcess
-from .sizing import FEWEST_ROWS, KINDS, MOST_ROWS, SIZES, Sizing, data_size, is_roomy, size_per_cpu
+from .sizing import FEWEST_ROWS, KINDS, MOST_ROWS, SIZES, Sizing, data_size, given_sizes, is_roomy, size_per_cpu
+from .sizing import script as script_name
 
-SCRIPT, LOGIN = "workload.lua", "login.cnf"
+SCRIPT = "workload.lua"
 SIZING_VARIABLES = ("mysql_profile", "mysql_buffer_pool", "mysql_settings.innodb_buffer_pool_size")
 WARMUP_OVERRUN = 1.0  # the warm-up connects and prepares before its clock starts
 LONGEST_CONNECT = 0.5  # so does the measured command, and the window leaves that out
 ROOMY_FILL, PACKED_FILL = 75, 100  # percent; the first is midway between a page's merge and its split
 LONGEST_PILOT = {"time": 20, "warmup": 10}  # seconds
 FIRST_DOUBLINGS = 2  # for which a search's first load leaves room
+FIRST_RATE = 200  # transactions a second for each CPU, which one of any server does
+OWN_PARAMS = ("script_options", "script_files", "keep_data")
 
 
 class Sysbench(Suite):
     PARAMS: ClassVar[Mapping[str, Form[Any]]] = {
-        "script": forms.choice(*KINDS, what="script"),
+        "script": script_name,
+        "script_options": own_script.script_options,
+        "script_files": own_script.script_files,
+        "keep_data": forms.boolean,
+        "rate": forms.integer(1, 2**31 - 1),
         "threads": load.count_or_multiple,
         "tables": forms.integer(1, 1024),
         "table_size": forms.integer(FEWEST_ROWS, MOST_ROWS),
@@ -42,7 +51,8 @@ class Sysbench(Suite):
         "time": load.whole_seconds(1),
         "warmup": load.whole_seconds(0),
     }
-    LOAD_PARAMS = ("threads",)
+    LOAD_PARAMS = ("threads", "rate")
+    OFFERS_RATE = True
     TOOLS = ("sysbench",)
     SERVER_TOOLS = ("sysbench",)
     FROM_CLIENTS = True
@@ -53,6 +63,23 @@ class Sysbench(Suite):
         sizes = [name for name in SIZES if name in point.declared]
         if len(sizes) > 1:
             raise LabError(f"{sizes[0]} and {sizes[1]} both say how much data there is. Keep one of the two.")
+        if point.peak == "threads" and "rate" in point.options:
+            raise LabError("At a fixed rate, more threads bring no more throughput. Set rate to peak, or remove it.")
+        if is_own(point.options["script"]):
+            OwnScript.read(point.options)
+        elif idle := [name for name in OWN_PARAMS if name in point.options]:
+            raise LabError(
+                f"{idle[0]} is for a script of your own. Set script to a file, "
+                f"""which may be the one line require("{point.options["script"]}")."""
+            )
+
+    def user_files(self, point: Point) -> list[UserFile]:
+        return list(OwnScript.read(point.options).files) if is_own(point.options["script"]) else []
+
+    def notes(self, context: SampleContext) -> list[str]:
+        sizing = Sizing.of(context)
+        unknown = f"The estimate lacks the time that the prepare of {context.options['script']} takes."
+        return [*sizing.service.details.get("notes", ()), *([unknown] if sizing.own and not sizing.size else [])]
 
     def seconds(self, point: Point) -> float:
         return forms.seconds(point.options["time"]) + forms.seconds(point.options["warmup"])
@@ -68,7 +95,8 @@ class Sysbench(Suite):
     def method(self, context: SampleContext) -> int:
         """2: on roomy indexes, which only the scripts that write or count ever touch."""
         script = context.options["script"]
-        return 2 if is_roomy(context.options) and (KINDS[script].writes or script == "full_count") else 1
+        touches = script in KINDS and (KINDS[script].writes or script == "full_count")
+        return 2 if touches and is_roomy(context.options) else 1
 
     def costs(self, context: SampleContext) -> list[Cost]:
         sizing = Sizing.of(context)
@@ -79,6 +107,12 @@ class Sysbench(Suite):
     def first_load(self, context: SampleContext, parameter: str) -> int:
         """A thread for each CPU. A count runs on several by itself."""
         sizing = Sizing.of(replace(context, point=context.point.with_values({parameter: 1})))
+        if parameter == "rate":
+            return (
+                len(sizing.instances)
+                if context.options["script"] == "full_count"
+                else FIRST_RATE * len(sizing.service.cpus)
+            )
         threads = 1 if context.options["script"] == "full_count" else len(sizing.service.cpus)
         while threads > 1 and any(sizing.overruns(threads << FIRST_DOUBLINGS)):
             threads -= 1
@@ -90,6 +124,8 @@ class Sysbench(Suite):
 
     def preparation(self, context: SampleContext) -> Preparation | None:
         sizing = Sizing.of(context)
+        if sizing.own:
+            return Preparation(Call.of(hooks.prepare_script, _script_request(context, sizing)), every_time=True)
         packed = sizing.instances[0]["variables"].get("innodb_fill_factor", PACKED_FILL)
         arguments = hooks.DataRequest(
             client=sizing.service.details["client"],
@@ -122,9 +158,10 @@ class Sysbench(Suite):
             resolved={
                 "threads": max(process.threads for own in dealt.values() for process in own),
                 "total_threads": sizing.threads,
-                "table_size": sizing.rows,
+                "table_size": sizing.rows or None,
                 "instances": len(sizing.instances),
                 "reset": sizing.reset,
+                **(_own_resolved(context, sizing) if sizing.own else {}),
             },
             work={"seconds": seconds, **_work(context, sizing)},
         )
@@ -134,10 +171,15 @@ class Sysbench(Suite):
 
     def settling(self, context: SampleContext) -> Call | None:
         sizing = Sizing.of(context)
+        if sizing.own:
+            return Call.of(hooks.settle_script, _script_request(context, sizing))
         return Call.of(hooks.settle, _servers(sizing)) if sizing.kind.writes else None
 
     def cleanup(self, context: SampleContext) -> Call | None:
-        return Call.of(hooks.cleanup, _servers(Sizing.of(context)))
+        sizing = Sizing.of(context)
+        if sizing.own:
+            return Call.of(hooks.cleanup_script, _script_request(context, sizing))
+        return Call.of(hooks.cleanup, _servers(sizing))
 
 
 def script(*parts: str) -> str:
@@ -153,6 +195,25 @@ def _work(context: SampleContext, sizing: Sizing) -> dict[str, Any]:
     if resizes and context.options.get("data_size", "").endswith("x"):
         work["rows"] = sizing.total_rows
     return work
+
+
+def _own_resolved(context: SampleContext, sizing: Sizing) -> dict[str, Any]:
+    tables = sizing.tables if "tables" in given_sizes(context.point) else None
+    return {"tables": tables, "reset": "none" if context.options.get("keep_data") else "prepare"}
+
+
+def _script_request(context: SampleContext, sizing: Sizing) -> hooks.ScriptRequest:
+    """`prepare` gets no fewer threads than the sample, since a script may make a table for each."""
+    threads = max(sizing.sessions, load.shares(sizing.threads, len(sizing.instances))[0])
+    return {
+        "client": sizing.service.details["client"],
+        "instances": [_place(it) for it in sizing.instances],
+        "schema": sizing.schema,
+        "files": _files(context, sizing, "seed"),
+        "argv": [*_argv(context, sizing, []), f"--threads={min(threads, processes.MOST_THREADS)}"],
+        "sessions": sizing.sessions,
+        "keep": context.options.get("keep_data", False),
+    }
 
 
 def _servers(sizing: Sizing) -> hooks.Instances:
@@ -173,26 +234,42 @@ def _load(context: SampleContext, sizing: Sizing, loader: Host, own: list[Sysben
     def commands(name: str, time: str, *more: str) -> list[Command]:
         last = [f"--time={forms.seconds(time):.0f}", *([f"--start-after={starts}"] if starts else []), *more, "run"]
         return [
-            Command(name + process.suffix, [*_argv(context, sizing, process), *last], cpus, process.threads)
+            Command(name + process.suffix, [*_process_argv(context, sizing, process), *last], cpus, process.threads)
             for process in own
             if forms.seconds(time)
         ]
 
-    workload = script("full_count") if options["script"] == "full_count" else f'require("{options["script"]}")\n'
     return Load(
         commands=commands("sysbench", options["time"], "--report-interval=1", "--histogram=on"),
         warmup=commands("warmup", options["warmup"]),
-        files={SCRIPT: f"{workload}\n{script('seed', 'start', 'report')}"},
+        files=_files(context, sizing, "seed", "start", "report", *(["rate"] if "rate" in options else [])),
     )
 
 
-def _argv(context: SampleContext, sizing: Sizing, process: SysbenchProcess) -> list[str]:
+def _files(context: SampleContext, sizing: Sizing, *following: str) -> dict[str, str]:
+    if sizing.own:
+        return {
+            **sizing.own.texts,
+            own_script.ENTRY: f"{script('unprivileged')}\n{sizing.own.entry}\n{script(*following)}",
+        }
+    name = context.options["script"]
+    workload = script("full_count") if name == "full_count" else f'require("{name}")\n'
+    return {SCRIPT: f"{workload}\n{script(*following)}"}
+
+
+def _process_argv(context: SampleContext, sizing: Sizing, process: SysbenchProcess) -> list[str]:
+    login = [f"--mysql-host={context.server.address}", f"--mysql-port={process.port}", f"--mysql-user={layout.ACCOUNT}"]
+    pace = [f"--rate={process.rate}"] if process.rate else []
+    return [*_argv(context, sizing, login), f"--threads={process.threads}", *pace]
+
+
+def _argv(context: SampleContext, sizing: Sizing, login: list[str]) -> list[str]:
+    sizes = {"tables": f"--tables={sizing.tables}", "table_size": f"--table-size={sizing.rows}"}
     return [
-        *("sysbench", f"./{SCRIPT}", f"--config-file={LOGIN}", "--db-driver=mysql"),
-        *(f"--mysql-host={context.server.address}", f"--mysql-port={process.port}"),
-        *(f"--mysql-user={layout.ACCOUNT}", f"--mysql-db={sizing.schema}"),
-        *(f"--tables={sizing.tables}", f"--table-size={sizing.rows}", f"--rand-type={context.options['rand_type']}"),
-        f"--threads={process.threads}",
+        *("sysbench", f"./{own_script.ENTRY if sizing.own else SCRIPT}", f"--config-file={LOGIN}", "--db-driver=mysql"),
+        *(*login, f"--mysql-db={sizing.schema}", *(sizes[name] for name in given_sizes(context.point))),
+        f"--rand-type={context.options['rand_type']}",
+        *(f"--{name.replace('_', '-')}={value}" for name, value in context.options.get("script_options", {}).items()),
     ]
 
 

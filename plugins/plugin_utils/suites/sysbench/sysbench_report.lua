@@ -5,11 +5,11 @@ local function report(label, stat, names)
   for index, name in ipairs(names) do
     fields[index] = string.format('"%s":%.15g', name, stat[name])
   end
-  print(label .. " {" .. table.concat(fields, ",") .. "}")
+  io.stdout:write("\n" .. label .. " {" .. table.concat(fields, ",") .. "}\n") -- whatever else a script prints
 end
 
 function sysbench.hooks.report_intermediate(stat)
-  report("SECOND", stat, { "events", "time_interval" })
+  report("SECOND", stat, { "events", "time_interval", "queue_length" })
 end
 
 function sysbench.hooks.report_cumulative(stat)

@@ -5,8 +5,8 @@
 do
   local ffi = require("ffi")
   ffi.cdef([[
-    int setenv(const char *name, const char *value, int overwrite);
-    int usleep(unsigned int microseconds);
+    int benchlab_setenv(const char *name, const char *value, int overwrite) asm("setenv");
+    int benchlab_usleep(unsigned int microseconds) asm("usleep");
   ]])
 
   local function uptime()
@@ -16,15 +16,20 @@ do
     return seconds
   end
 
-  sysbench.cmdline.options.start_after = { "Seconds from the launch to the first event", 0 }
+  if sysbench.cmdline.options then -- a script that declares none gets every option as a global
+    sysbench.cmdline.options.start_after = { "Seconds from the launch to the first event", 0 }
+  end
   if not os.getenv("BENCHLAB_LAUNCHED") then -- the threads share nothing else with the main one
-    ffi.C.setenv("BENCHLAB_LAUNCHED", tostring(uptime()), 1)
+    ffi.C.benchlab_setenv("BENCHLAB_LAUNCHED", tostring(uptime()), 1)
   end
 
   local connect = thread_init
-  function thread_init()
-    connect()
-    local left = tonumber(os.getenv("BENCHLAB_LAUNCHED")) + sysbench.opt.start_after - uptime()
-    ffi.C.usleep(math.max(0, left) * 1e6)
+  function thread_init(...)
+    if connect then
+      connect(...)
+    end
+    local after = (sysbench.opt or _G).start_after or 0
+    local left = tonumber(os.getenv("BENCHLAB_LAUNCHED")) + after - uptime()
+    ffi.C.benchlab_usleep(math.max(0, left) * 1e6)
   end
 end

@@ -182,10 +182,9 @@ def _advance_rate(pilots: Sequence[Pilot], p99_limit: float | None, obstacle: Ob
         reason = f"A rate of {top:,} was still served after {len(pilots)} pilots. Sweep higher rates."
         return most if spare else Peak(top, "pilots", reason, reached=False)
     beyond = ordered[len(good)]
-    in_a_row = len(list(takewhile(lambda it: _too_high(it, p99_limit) is None, reversed(pilots))))
-    if spare and in_a_row >= DOUBT_AFTER and [it.load for it in pilots].count(beyond.load) == 1:
-        return beyond.load
     between = _between(top, beyond)
+    if spare and _is_doubtful(beyond, pilots, p99_limit, last_word=between is None):
+        return beyond.load
     if spare and between and not obstacle(between):
         return between
     ended, reason = _too_high(beyond, p99_limit) or ("", "")
@@ -199,12 +198,20 @@ def _advance_rate(pilots: Sequence[Pilot], p99_limit: float | None, obstacle: Ob
     return Peak(top, ended, reason, reached=ended in ("plateau", "p99_limit"))
 
 
+def _is_doubtful(beyond: Pilot, pilots: Sequence[Pilot], p99_limit: float | None, last_word: bool) -> bool:
+    """Whether the lowest rate that was too high may only have met a hiccup, since no pilot near it agrees."""
+    near = [it for it in pilots if beyond.load <= it.load <= beyond.load + beyond.load // FINE_ENOUGH]
+    good_since = takewhile(lambda it: _too_high(it, p99_limit) is None, reversed(pilots))
+    return len(near) == 1 and (last_word or len(list(good_since)) >= DOUBT_AFTER)
+
+
 def _between(top: int, beyond: Pilot) -> int | None:
     """The next rate above the highest good one, which is 0 if there is none. None once the two are close enough."""
     if beyond.load <= max(top + 1, top * CLOSE):
         return None
     guess = (top * beyond.load) ** 0.5 or beyond.load / STRIDE
-    if beyond.throughput and not beyond.kept_rate:  # what an overloaded server got done is about the most that it can
+    # What an overloaded server got done is about the most that it can, unless it collapsed.
+    if beyond.throughput and not beyond.kept_rate and beyond.throughput > beyond.load / STRIDE**2:
         near = (beyond.throughput * factor for factor in (CLOSE**-0.5, CLOSE**0.4))
         guess = next((it for it in near if top * CLOSE**0.5 < it < beyond.load / CLOSE), guess)
     return min(max(round(float(f"{guess:.3g}")), top + 1), beyond.load - 1)

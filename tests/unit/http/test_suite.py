@@ -69,6 +69,7 @@ def test_a_fixed_rate_is_judged_by_its_tail_and_a_peak_by_its_rate():
         ({"statuses": {"200": 399, "302": 1}}, {}, {"error_answers": "invalid"}),
         ({"statuses": {"200": 399, "302": 1}}, {"params": {"path": "/", "status": [200, 302]}}, {}),
         ({"answers": [95] * 4}, {}, {"offered_rate": "suspect"}),
+        ({"answers": [100, 100, 100, 85]}, {}, {}),
         ({"answers": [100, 0, 200, 100]}, {}, {"stalls": "suspect"}),
         ({"due": 410}, {}, {"timeouts": "suspect"}),
         ({"due": 401, "errors": {"EOF": 1}}, {}, {"socket_errors": "invalid"}),

@@ -48,8 +48,8 @@ def test_without_a_limit_it_is_the_highest_rate_that_is_kept_up(capacity):
     assert (found.ended, found.reached, len(loads) <= 12) == ("plateau", True, True)
 
 
-@pytest.mark.parametrize("unlucky", range(4))
-@pytest.mark.parametrize("mishap", [{"p99": 1.0}, {"throughput": None}])
+@pytest.mark.parametrize("unlucky", range(9))
+@pytest.mark.parametrize("mishap", [{"p99": 1.0}, {"throughput": None}, {"kept_rate": False}])
 def test_one_hiccup_does_not_cap_the_search(unlucky, mishap):
     turns = iter(range(99))
 
@@ -61,9 +61,10 @@ def test_one_hiccup_does_not_cap_the_search(unlucky, mishap):
     assert 320_000 / 1.125 <= found.value <= 320_000
 
 
-def test_a_server_that_collapses_under_overload_is_not_taken_at_its_worst():
+@pytest.mark.parametrize("collapsed", [20_000, 100])
+def test_a_server_that_collapses_under_overload_is_not_taken_at_its_worst(collapsed):
     def server(rate):
-        return queue(50_000 if rate <= 50_000 else 20_000)(rate)
+        return queue(50_000 if rate <= 50_000 else collapsed)(rate)
 
     assert 50_000 / 1.03 <= search(server)[0].value <= 50_000
 

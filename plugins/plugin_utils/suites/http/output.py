@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import cast
 
 from ....module_utils.nginx.request import mismatch
@@ -50,7 +51,7 @@ def outcome(context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
     surplus = request.passes(context.point, nginx) * (answered + failed + probes) - answered
     checks = [
         _status_check(statuses, request.request_of(context.point, nginx).status),
-        peak.rate_check(rate, offered, advice, under_way / seconds),
+        peak.rate_check(_sustained(answers), offered, advice, under_way / seconds),
         *peak.limit_checks(context.point, metrics["latency_p99"], metrics["latency_max"]),
         *_loss_checks(errors, unanswered, answered),
         _pacing_check(by_client),
@@ -76,6 +77,11 @@ def outcome(context: SampleContext, workload: Workload, raw: Raw) -> Outcome:
     }
     primary = "requests" if context.point.peak else "latency_p99"  # servers that keep up with one rate all tie on it
     return Outcome(primary, metrics, {"name": "vegeta", "version": proof["version"]}, checks, series, rate, details)
+
+
+def _sustained(answers: Sequence[int]) -> float:
+    """A queue that grows shows a second before the end too. A hiccup at the very end does not."""
+    return max(fmean(answers), fmean(answers[:-1]) if len(answers) > 2 else 0)
 
 
 def _summed(results: Results, key: str) -> dict[str, int]:

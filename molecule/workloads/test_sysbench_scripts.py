@@ -55,6 +55,12 @@ class Bench:
 
 
 @pytest.fixture(scope="module")
+def lab(new_lab):
+    """Its own, since a variable is set by hand."""
+    return new_lab()
+
+
+@pytest.fixture(scope="module")
 def bench(playbook, lab):
     result = playbook("provision", {"mysql_profile": "stock"})
     assert result.rc == 0, result.output
@@ -88,6 +94,15 @@ def test_data_that_was_only_read_or_is_to_be_kept_is_loaded_once(bench, params):
     bench.call(SUITE.cleanup(context))
     schema = SUITE.cleanup(context).arguments["schema"]
     assert (schema in bench.mysql.sql(f"SHOW DATABASES; DROP DATABASE IF EXISTS {schema}")) == ("keep_data" in params)
+
+
+def test_tables_of_another_character_set_are_loaded_again(bench):
+    found = []
+    for charset in ("latin1", "utf8mb4"):
+        bench.mysql.sql(f"SET GLOBAL character_set_server = {charset}")
+        bench.mysql.prepare(1, 100, "none")
+        found += bench.mysql.sql("SELECT DISTINCT CHARSET(c) FROM benchlab_1x100_roomy.sbtest1")
+    assert found == ["latin1", "utf8mb4"]
 
 
 def test_a_script_for_the_old_interface_gets_its_options_as_globals(bench, script):

@@ -65,6 +65,11 @@ class Client:
     def value(self, query: str) -> str:
         return self.rows(query)[0][0]
 
+    def made_otherwise(self, schema: str) -> bool:
+        """Whether a schema, and so its tables, has another character set or collation than a new one would get."""
+        where = f"schema_name = {literal(schema)} AND default_collation_name != @@GLOBAL.collation_server"
+        return bool(self.rows(f"SELECT 1 FROM information_schema.schemata WHERE {where}"))
+
     def answers(self) -> bool:
         """A refusal is an answer too. Errors from 2000 to 2999 are the client's own, such as no connection."""
         done = Probe().run(self._argv, 60, "DO 0;")

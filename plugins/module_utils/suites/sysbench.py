@@ -93,6 +93,9 @@ def prepare(arguments: DataRequest) -> Progress | DataReady:
         return loading.load(data, arguments["script"], arguments["index_fill"])
 
     with turn():  # a killed run's instalment may still be going on
+        for data in map(dataset, instances):
+            if data.client.made_otherwise(data.schema):
+                data.drop(data.schema)
         if any(_each(lambda it: _tidy(dataset(it)), instances)):
             return {"progress": "removing the rows that the last sample added to MySQL"}
         was_loaded = all(dataset(instance).record["loaded"] for instance in instances)
@@ -127,7 +130,8 @@ def prepare_script(arguments: ScriptRequest) -> Progress | DataReady:
         return {"restored": restored, "leaf_pages": {}, **left}
 
     def is_stale(data: ScriptData) -> bool:
-        return not data.record["stage"] or bool(data.record["changes"] and not arguments["keep"])
+        changed = data.record["changes"] and not arguments["keep"]
+        return not data.record["stage"] or changed or data.client.made_otherwise(data.schema)
 
     with turn(), interruptible(lambda: _each(ScriptData.stop, datasets)):
         if stale := list(filter(is_stale, datasets)):

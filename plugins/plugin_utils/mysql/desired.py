@@ -181,8 +181,8 @@ class Mysql(Desired):
             if any(result.origin == "derived" for result in named(variable)):
                 rules.append(common.rule(name, declared, named(variable)))
         if self.per_node:
-            declared = {**self.tuning.from_file(), **self.tuning.declared()}
-            rules += [common.rule(f"each.{name}", it, named(name)) for name, it in declared.items()]
+            chosen = {**self.tuning.from_file(), **self.tuning.declared()}
+            rules += [common.rule(f"each.{name}", it, named(name)) for name, it in chosen.items()]
         return rules
 
     def _overall(self, host: Host, seen: MysqlSection, instances: list[Instance]) -> list[Setting]:

@@ -6,6 +6,9 @@ MySQL 8 no longer has such an option: >-
   innodb_additional_mem_pool_size innodb_locks_unsafe_for_binlog innodb_undo_logs innodb_stats_sample_pages
   thread_concurrency log_warnings log_syslog.* secure_auth show_compatibility_56 sync_frm temp_pool ignore_db_dirs?
   metadata_locks_.* myisam_repair_threads max_tmp_tables old_passwords internal_tmp_disk_storage_engine
+only Percona Server or MariaDB has such an option: >-
+  userstat log_slow_(verbosity|rate_.*|filter|sp_statements) slow_query_log_(always_write_time|use_global_control)
+  innodb_(empty_free_list_algorithm|cleaner_lsn_age_factor|buffer_pool_populate) rocksdb.* tokudb.* aria_.* pxc_.*
 the lab's server takes no part in replication: >-
   server_id.* .*(master|slave|replica|relay_log).* source_.* sync_source_info report_.* rpl_.* wsrep_.*
   binlog_(do|ignore)_db max_binlog_dump_events sporadic_binlog_dump_fail clone_.* ndb.*

@@ -29,7 +29,8 @@ def checks(context: SampleContext, sizing: Sizing, texts: Mapping[str, str], rea
     """Arrivals are random, so some may be missing by chance. That excuses nothing where a queue has built up."""
     rate, seconds = context.options["rate"], forms.seconds(context.options["time"])
     waiting = sum(it["queue_length"] for text in texts.values() for it in load.records("SECOND", text)[-1:])
-    chance = DEVIATIONS * math.sqrt(rate / seconds) if waiting <= (1 - peak.RATE_KEPT) * rate * seconds else 0
+    built_up = waiting > max(sizing.threads, (1 - peak.RATE_KEPT) * rate * seconds)
+    chance = 0 if built_up else DEVIATIONS * math.sqrt(rate / seconds)
     advice = f"Lower rate, or raise threads from {sizing.threads:,} if MySQL's CPUs and drives had room."
     kept = peak.rate_check(reached, rate, advice, min(chance, rate / 2))
     cpus = len(sizing.service.cpus)

@@ -78,7 +78,8 @@ def outcome(context: SampleContext, sizing: Sizing, raw: Raw) -> Outcome:
             retries > TOLERATED_RETRIES * events,
             retries / events,
             TOLERATED_RETRIES,
-            "Deadlocks made transactions start over, so this measures contention for rows. Use more data.",
+            "Deadlocks made transactions start over, so this measures contention for rows. Use more data."
+            + (" Errors that mysql_ignore_errors names count too." if sizing.own else ""),
         ),
         judged("reconnects", lost > 0, lost, 0, "MySQL dropped connections. See its log.", "invalid"),
         judged(

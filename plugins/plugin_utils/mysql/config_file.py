@@ -12,7 +12,7 @@ from ..core import roledata
 from ..core.errors import LabError, each
 from ..core.plan import Setting
 from ..core.user_files import UserFile
-from .option_file import VARIABLE, Option, OptionFile
+from .option_file import VARIABLE, OptionLine, OptionFile
 from .options import PAGE_SIZES, Value, same
 
 PREFIX = re.compile(r"(loose|skip|disable|enable|maximum)_")
@@ -56,7 +56,7 @@ class ConfigFile:
             SetAside(f"!include {it.name}", it.place, "no such file lies beside the my.cnf") for it in found.missing
         ]
 
-        def take(option: Option) -> None:
+        def take(option: OptionLine) -> None:
             if option.group in groups:
                 aside.extend(_take(option, series, options))
             else:
@@ -86,7 +86,7 @@ def why_set_aside(name: str, series: str) -> str | None:
     return next((reason for reason, names in reasons.items() if re.fullmatch("|".join(names.split()), name)), None)
 
 
-def _take(option: Option, series: str, options: dict[str, Value]) -> list[SetAside]:
+def _take(option: OptionLine, series: str, options: dict[str, Value]) -> list[SetAside]:
     """Put an option into `options`, or give it as set aside. Only one that is known to be harmless is put there."""
     typed = option.name.replace("-", "_").removeprefix("loose_")
     prefixes, name = _prefixed(option.name.replace("-", "_"))
@@ -123,7 +123,7 @@ def _prefixed(name: str) -> tuple[list[str], str]:
     return prefixes, name
 
 
-def _value(option: Option, name: str, prefix: str) -> Value:
+def _value(option: OptionLine, name: str, prefix: str) -> Value:
     kind, text = kinds()[name], option.value
     if prefix in ("skip", "disable", "enable"):
         on = (prefix == "enable") != (text == "0")
@@ -139,7 +139,7 @@ def _value(option: Option, name: str, prefix: str) -> Value:
     return text
 
 
-def _number(option: Option, name: str) -> Value:
+def _number(option: OptionLine, name: str) -> Value:
     """MySQL reads one letter after the digits and no further, so 16GB is 16G, and 1.5G is an error."""
     text = option.value or ""
     if FRACTIONAL.fullmatch(name) and re.fullmatch(r"\d*\.\d*", text) and text != ".":

@@ -23,7 +23,7 @@ SECRET = re.compile(
 
 
 @dataclass(frozen=True)
-class Option:
+class OptionLine:
     """`value` is None for a name that stands alone, and `place` is the file's name with the line."""
 
     group: str
@@ -39,9 +39,9 @@ class Option:
 class OptionFile:
     """The options of all groups in the order in which MySQL meets them, and the includes that were `missing`."""
 
-    options: list[Option] = field(default_factory=list)
+    options: list[OptionLine] = field(default_factory=list)
     files: list[UserFile] = field(default_factory=list)
-    missing: list[Option] = field(default_factory=list)
+    missing: list[OptionLine] = field(default_factory=list)
 
     @classmethod
     def read(cls, typed: str) -> OptionFile:
@@ -68,7 +68,7 @@ class OptionFile:
             elif group is None:
                 raise _error(place, "this stands before any group. Put the line [mysqld] above it.")
             else:
-                self.options.append(Option(group, *assignment(line), place))
+                self.options.append(OptionLine(group, *assignment(line), place))
 
     def _included(self, line: str, place: str, chain: tuple[Path, ...]) -> list[Path]:
         """Like MySQL, this passes over a file that is not there, and stops at such a folder."""
@@ -80,7 +80,7 @@ class OptionFile:
         if directive[1] == "include":
             files = [it for it in places if it.is_file()]
             if not files:
-                self.missing.append(Option("", directive[2], None, place))
+                self.missing.append(OptionLine("", directive[2], None, place))
             return files[:1]
         folder = next((it for it in places if it.is_dir()), None)
         if folder is None:

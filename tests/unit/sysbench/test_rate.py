@@ -69,7 +69,7 @@ def test_a_freeze_reaches_the_percentiles_and_the_latency_is_the_result():
     ("params", "waiting", "expected"),
     [
         ({"rate": 200}, 0, {}),
-        ({"rate": 200}, 35, {"offered_rate": "suspect"}),
+        ({"rate": 200, "threads": 32}, 35, {"offered_rate": "suspect"}),
         ({"rate": 300}, 0, {"offered_rate": "suspect"}),
         ({"rate": 300, "threads": 2}, 0, {"offered_rate": "suspect", "enough_threads": "suspect"}),
     ],

@@ -12,7 +12,7 @@ from ..core import roledata
 from ..core.errors import LabError, each
 from ..core.plan import Setting
 from ..core.user_files import UserFile
-from .option_file import VARIABLE, OptionLine, OptionFile
+from .option_file import VARIABLE, OptionFile, OptionLine
 from .options import PAGE_SIZES, Value, same
 
 PREFIX = re.compile(r"(loose|skip|disable|enable|maximum)_")

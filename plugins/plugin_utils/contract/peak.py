@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -15,6 +16,7 @@ from .suite import Check, Metric, Suite, judged
 PEAK, LIMIT = "peak", "p99_limit"
 OFFERED = "offered_rate"  # the check by which the search knows a load that comes at a fixed rate
 RATE_KEPT = 0.99
+MOST_RATE = 10**8
 
 
 def plan_forms(suite: Suite, typed: Iterable[str] = ()) -> dict[str, Form[Any]]:
@@ -38,6 +40,16 @@ def latency(value: Any) -> str:
     if str(value).strip()[-1:].isdigit() or forms.seconds(value) < 1e-6:
         raise ValueError(f"{forms.shown(value)} is not a latency. Write it with its unit, like 5ms or 250us.")
     return forms.seconds_label(value)
+
+
+def rate(value: Any) -> int:
+    """The form of an offered rate: 2000, 2,000/s or 2k."""
+    typed = re.sub(r"(?<=\d)[,_ ](?=\d{3}\b)", "", str(value).strip())
+    found = re.fullmatch(r"(\d+(?:\.\d{1,2}(?= ?[kK])|\.\d+(?= ?M)|\.0)?) ?([kKM]?) ?(?:/s|rps)?", typed)
+    count = round(float(found[1]) * {"": 1, "k": 10**3, "m": 10**6}[found[2].lower()]) if found else 0
+    if not 1 <= count <= MOST_RATE:
+        raise ValueError(f"{forms.shown(value)} is not a number of requests a second, such as 2000 or 50k.")
+    return count
 
 
 def marked(point: Point, suite: Suite) -> Point:

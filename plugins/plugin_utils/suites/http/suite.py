@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -29,7 +28,6 @@ from .sizing import Attack
 
 TALLY, TARGET = Path(vegeta_tally.__file__), "target.json"
 FIRST_RATE = 4000  # for each busy CPU of nginx or of the clients, whichever are fewer
-MOST_RATE = 10**8
 LOG_LINE = 200  # bytes
 FLAGS = (
     "-format=json",
@@ -42,15 +40,6 @@ FLAGS = (
 )
 
 
-def _rate(value: Any) -> int:
-    typed = re.sub(r"(?<=\d)[,_ ](?=\d{3}\b)", "", str(value).strip())
-    found = re.fullmatch(r"(\d+(?:\.\d{1,2}(?= ?[kK])|\.\d+(?= ?M)|\.0)?) ?([kKM]?) ?(?:/s|rps)?", typed)
-    rate = round(float(found[1]) * {"": 1, "k": 10**3, "m": 10**6}[found[2].lower()]) if found else 0
-    if not 1 <= rate <= MOST_RATE:
-        raise ValueError(f"{forms.shown(value)} is not a number of requests a second, such as 2000 or 50k.")
-    return rate
-
-
 def _connections(value: Any) -> int | str:
     return "auto" if str(value).strip().lower() == "auto" else load.count_or_multiple(value)
 
@@ -59,7 +48,7 @@ class FixedRate(Wrk):
     """It has the wrk suite's requests, and prepares the server in the same way."""
 
     PARAMS: ClassVar[Mapping[str, Form[Any]]] = {
-        "rate": _rate,
+        "rate": peak.rate,
         peak.LIMIT: peak.latency,
         **{
             name: Wrk.PARAMS[name] for name in ("protocol", "certificate", "keepalive", "duration", "warmup", "timeout")

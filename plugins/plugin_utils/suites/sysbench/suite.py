@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from ....module_utils.mysql import layout
 from ....module_utils.suites import sysbench as hooks
-from ...contract import load
+from ...contract import load, peak
 from ...contract.point import Point
 from ...contract.suite import Call, Command, Cost, Load, Outcome, Preparation, Raw, SampleContext, Suite, Workload
 from ...core import forms
@@ -41,7 +41,7 @@ class Sysbench(Suite):
         "script_options": own_script.script_options,
         "script_files": own_script.script_files,
         "keep_data": forms.boolean,
-        "rate": forms.integer(1, 2**31 - 1),
+        "rate": peak.rate,
         "threads": load.count_or_multiple,
         "tables": forms.integer(1, 1024),
         "table_size": forms.integer(FEWEST_ROWS, MOST_ROWS),

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
-from ....module_utils.mysql.settling import QUIET_HISTORY
+from ....module_utils.mysql.settling import QUIET_HISTORY, Backlog
 from ....module_utils.suites.sysbench import DataReady
 from ...checks.throughput import littles_law, steadiness
 from ...contract import load, peak
@@ -62,7 +62,7 @@ def outcome(context: SampleContext, sizing: Sizing, raw: Raw) -> Outcome:
         "latency_mean": Metric(mean, "s", "lower"),
         **load.percentiles(bins, longest, ("p50", "p90", "p95", "p99", "p99_9")),
         "latency_max": Metric(longest, "s", "lower"),
-        **_server_metrics(server, events),
+        **server_metrics(server, events),
     }
     series, retries, lost = per_second(list(texts.values())), _total(results, "errors"), _total(results, "reconnects")
     queries = _total(results, "reads", "writes", "other")
@@ -70,7 +70,6 @@ def outcome(context: SampleContext, sizing: Sizing, raw: Raw) -> Outcome:
         raise LabError("The script sent MySQL no statement, so there is nothing to measure. Check its event().")
     served, slack = _served(server, sizing)
     start = cast(DataReady, context.prepared).get("start")
-    unpurged = max((it["unpurged_transactions"] for it in (start or {}).values()), default=0)
     checks = [
         load.agreement(raw, queries, served, rate * queries / events, retries + slack),
         judged(
@@ -82,13 +81,7 @@ def outcome(context: SampleContext, sizing: Sizing, raw: Raw) -> Outcome:
             + (" Errors that mysql_ignore_errors names count too." if sizing.own else ""),
         ),
         judged("reconnects", lost > 0, lost, 0, "MySQL dropped connections. See its log.", "invalid"),
-        judged(
-            "purged",
-            unpurged > QUIET_HISTORY,
-            unpurged,
-            QUIET_HISTORY,
-            "MySQL could not purge the last sample's undo. End the transaction in information_schema.innodb_trx.",
-        ),
+        purged((start or {}).values()),
         *(offered.checks(context, sizing, texts, rate) if paced else [littles_law(rate, mean, sizing.threads)]),
         *(peak.limit_checks(context.point, metrics["latency_p99"], metrics["latency_max"]) if paced else []),
         *([_full_time(context, results)] if sizing.own else []),
@@ -176,7 +169,13 @@ def _rate(results: Results, *keys: str) -> float:
     return float(sum(_total([result], *keys) / result["time_total"] for result in results))
 
 
-def _server_metrics(server: Mapping[str, int], events: int) -> dict[str, Metric]:
+def purged(backlogs: Iterable[Backlog]) -> Check:
+    unpurged = max((it["unpurged_transactions"] for it in backlogs), default=0)
+    advice = "MySQL could not purge the last sample's undo. End the transaction in information_schema.innodb_trx."
+    return judged("purged", unpurged > QUIET_HISTORY, unpurged, QUIET_HISTORY, advice)
+
+
+def server_metrics(server: Mapping[str, int], events: int) -> dict[str, Metric]:
     asked, missed = server["Innodb_buffer_pool_read_requests"], server["Innodb_buffer_pool_reads"]
     hit_rate = max(0.0, 1 - missed / asked) if asked else None
     return {

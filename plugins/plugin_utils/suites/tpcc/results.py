@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
-from ....module_utils.mysql.settling import QUIET_HISTORY
-from ....module_utils.suites.tpcc import OrderCounters, WarehousesReady
+from ....module_utils.suites.tpcc import OrderCounters, WarehousesReady, WarehouseState
 from ...checks.throughput import littles_law, steadiness
 from ...contract import load
 from ...contract.suite import Check, Metric, Outcome, Raw, judged
@@ -48,7 +47,7 @@ def outcome(scale: Scale, raw: Raw) -> Outcome:
             for name, metric in _latencies(f"{kind}_", kinds[kind], ("p90", "p99")).items()
         },
         "row_lock_share": Metric(waiting, "1", "lower"),
-        **sysbench._server_metrics(server, total),
+        **sysbench.server_metrics(server, total),
     }
     start = cast(WarehousesReady, scale.context.prepared).get("start", {})
     checks = [
@@ -64,7 +63,8 @@ def outcome(scale: Scale, raw: Raw) -> Outcome:
             MOST_WAITING,
             "Transactions spent most of their time waiting for each other's rows. Use more warehouses for each thread.",
         ),
-        *_starting_state({"start": start}),
+        sysbench.purged(start.values()),
+        _same_pages(start.values()),
         littles_law(rate, spent / total, scale.threads),
         *(steadiness(series) if rate >= sysbench.SLOWEST_STEADY else []),
         *load.apart(scale.context, scale.service),
@@ -162,13 +162,8 @@ def _overrun(scale: Scale, processes: Sequence[Summary]) -> Check:
     return judged("ended_in_time", longest > most, longest, most, advice)
 
 
-def _starting_state(ready: WarehousesReady) -> Iterator[Check]:
-    states = ready["start"].values()
-    unpurged = max((it["unpurged_transactions"] for it in states), default=0)
-    advice = "MySQL could not purge the last sample's undo. End the transaction in information_schema.innodb_trx."
-    yield judged("purged", unpurged > QUIET_HISTORY, unpurged, QUIET_HISTORY, advice)
-    grown = max(
-        (sum(it["leaf_pages"].values()) / sum(it["loaded_leaf_pages"].values()) - 1 for it in states), default=0
-    )
+def _same_pages(states: Iterable[WarehouseState]) -> Check:
+    pages = [(sum(it["leaf_pages"].values()), sum(it["loaded_leaf_pages"].values())) for it in states]
+    grown = max((now / loaded - 1 for now, loaded in pages), default=0)
     advice = "The rows are as loaded, but earlier samples have spread them over more pages. Use more warehouses."
-    yield judged("same_pages", grown > MOST_GROWTH, grown, MOST_GROWTH, advice)
+    return judged("same_pages", grown > MOST_GROWTH, grown, MOST_GROWTH, advice)

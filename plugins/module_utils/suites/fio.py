@@ -90,7 +90,7 @@ def _advance(runner: Runner, request: PoolRequest, notes: dict[str, Any]) -> Pro
             if time.monotonic() > until and fio_steady.wants_a_round(rounds, workload["earlier"]):
                 return {"progress": f"towards steady state: round {len(rounds)} gave {rounds[-1]:,.0f} IOPS"}
         workload["earlier"], convergence = len(rounds), fio_steady.convergence(rounds)
-    if request.get("trims"):
+    if request["trims"]:
         _forget(list(needs), notes)
     written = {target: fio_steady.PASSES * size for target, size in needs.items() if request["precondition"]}
     return {"located": runner.located, "engines": engines, "written": written, "steady_state": convergence}

@@ -134,6 +134,11 @@ def test_a_device_is_one_drive_of_a_raw_pool_and_nothing_elsewhere(pasted, serve
         lay_out(point, server())
 
 
+def test_a_whole_drive_of_an_odd_size_fits(pasted, server):
+    laid = lay_out(pasted("fio --name=t --filename=/dev/sda"), server("raw", size=100 * GIB + 4096))
+    assert laid.needs == {"SERIAL0": 100 * GIB - 32 * MIB}
+
+
 def test_with_drives_a_job_runs_on_each_of_its_share(pasted, server):
     line = "fio --size=1G --name=a --filename=/dev/sda --name=b --filename=/dev/sdb"
     found = [(job["name"], *job["filename"]) for job in lay_out(pasted(line, drives="all"), server("raw", 5)).jobs]

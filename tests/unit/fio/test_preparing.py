@@ -31,9 +31,9 @@ class ModelPool:
     def written(self):
         return sum(job["size"] for jobs in self.strides for job in jobs)
 
-    def prepare(self, size, precondition=False, steady_state=None):
+    def prepare(self, size, precondition=False, steady_state=None, trims=False):
         request = {"place": {"name": "data"}, "needs": {f"{index}.fio-data": size // 16 for index in range(16)}}
-        request.update(wait=False, setups=[SETUP], precondition=precondition, steady_state=steady_state)
+        request.update(wait=False, setups=[SETUP], precondition=precondition, steady_state=steady_state, trims=trims)
         while True:
             began, answer = self.now, fio.prepare(request)
             self.calls.append(self.now - began)
@@ -65,6 +65,12 @@ def test_terabytes_are_filled_by_many_jobs_in_a_few_long_calls(pool):
     for job in (job for jobs in pool.strides for job in jobs):
         assert job["offset"] == ends.get(job["filename"][0], 0)
         ends[job["filename"][0]] = job["offset"] + job["size"]
+
+
+def test_after_a_sample_that_trims_everything_is_filled_again(pool):
+    for trims in (False, True, False, False):
+        pool.prepare(16 * GIB, trims=trims)
+    assert pool.written == 2 * 16 * GIB
 
 
 def test_slow_drives_get_short_strides(pool):

@@ -167,6 +167,21 @@ def test_a_run_cut_short_or_without_work_fails(recording, change, reason):
     assert reason in run.sample()["reason"]
 
 
+def test_a_run_that_a_signal_ended_fails(recording):
+    run = recording()
+    run.fio["stdout"] = "\nfio: terminating on signal 15\n" + run.fio["stdout"]
+    assert (run.sample()["status"], "by a signal" in run.sample()["reason"]) == ("failed", True)
+
+
+@pytest.mark.parametrize(("count", "flagged"), [(0, {}), (3, {"io_errors": "suspect"})])
+def test_errors_that_a_job_carried_on_after_are_said(recording, count, flagged):
+    run = recording()
+    report = run.report
+    report["jobs"][0]["total_err"] = count
+    run.fio["stdout"] = json.dumps(report)
+    assert run.flagged() == flagged
+
+
 def test_a_truncated_report_fails(recording):
     run = recording()
     run.fio["stdout"] = run.fio["stdout"][:5000]

@@ -44,7 +44,7 @@ class Placer:
             raise DoesNotFit(self._no_files(job, path))
         copies = list(zip(*(self.devices[path] for path in files.named)))
         names = [job["name"]] if len(copies) == 1 else [f"{job['name']}+{n}" for n in range(len(copies))]
-        placed = [self._on(list(it), {**job, "name": name}, self.extent.room) for name, it in zip(names, copies)]
+        placed = [self._on(list(it), {**job, "name": name}, self._bytes("100%")) for name, it in zip(names, copies)]
         return [it for jobs, _spans in placed for it in jobs], [it for _jobs, spans in placed for it in spans]
 
     def mapping(self, stage: list[Job], directory: str | None) -> dict[str, str]:
@@ -90,7 +90,7 @@ class Placer:
 
     def _on(self, drives: list[str], job: Job, length: int | None) -> Spread:
         if job.pop("fill_device", False):
-            length = self.extent.room
+            length = self._bytes("100%")
         if length is None and job.get("size", "").endswith(("%", "/drive")):
             job["size"] = str(self._bytes(job["size"]) * len(drives))
         sized, reach = self._sized(job, len(drives), length)

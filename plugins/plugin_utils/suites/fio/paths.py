@@ -119,7 +119,7 @@ def _with_files(job: Job, names: _Names) -> Iterable[tuple[str, object]]:
     else:
         folder, name = posixpath.split(shown)
         numbered = "".join(it for it in re.findall(NUMBERS, folder))  # a folder for each clone
-        files = JobFiles({}, names.of(shown, "".join(_template(numbered + name))), shown)
+        files = JobFiles({}, names.of(shown, "".join(_template(numbered + name)) or "_"), shown)
     dropped = ("filename", "filename_format", "directory", "title", "kb_base", *(("nrfiles",) if paths else ()))
     return [*((name, value) for name, value in job.items() if name not in dropped), ("files", files)]
 

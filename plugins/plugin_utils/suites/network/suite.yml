@@ -23,5 +23,5 @@ tools:
   iperf3:
     packages: {all: [iperf3]}
     libraries: [libiperf0]
-  python3:  # Ansible needs it too, so it is never installed or locked
+  python3:  # Ansible needs it too, so it is never installed
     packages: {all: []}

@@ -14,7 +14,7 @@ export MOLECULE_GLOB := molecule/*/molecule.yml
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup lab lab-vm demo demo-vm lint unit test test-vm test-vm-long test-wide test-vendor test-arm test-experiments test-access test-build sanity docs fixtures bench down
+.PHONY: help setup lab lab-vm demo demo-vm lint unit test test-vm test-vm-long test-wide test-vendor test-arm test-experiments test-workloads test-access test-build sanity docs fixtures bench down
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-17s %s\n", $$1, $$2}' Makefile
@@ -75,6 +75,9 @@ test-arm: setup ## Go through a loan on an aarch64 guest
 
 test-experiments: setup ## Run every shipped experiment at its quick length
 	.venv/bin/pytest molecule/experiments
+
+test-workloads: setup ## Run the tests of users' own workloads that do not fit CI
+	.venv/bin/pytest $(PARALLEL) molecule/workloads
 
 test-access: setup ## Put the services behind real firewalls, AppArmor and an SELinux policy store
 	.venv/bin/pytest molecule/access

@@ -30,7 +30,7 @@ VENDOR = [
     "netbase",
 ]
 PACKAGES = {
-    "full": [*BASE, *TOOLS, "iperf3", "sockperf", "iputils-ping", "redis-server", "redis-tools"],
+    "full": [*BASE, *TOOLS, "iperf3", "redis-server", "redis-tools"],
     "bare": BASE,
     "guest": BASE + TOOLS + MACHINE,
     "vendor": BASE + TOOLS + UEFI + VENDOR,

@@ -11,7 +11,7 @@ from ...module_utils.tools.model import BenchmarkWork, BuildRecord, ToolState
 from ...module_utils.tools.observe import LINKS, PORTS_NOTE
 from ..contract.point import Point
 from ..core.host import Host, Tool
-from ..core.plan import Desired, Lab, Needs, Plan, Request, Setting
+from ..core.plan import Desired, Lab, Plan, Request, Setting, WorkloadNeeds
 from ..core.variables import Variables
 from ..record.software import OWN_BUILDS
 from ..services.access import plan_firewall
@@ -41,7 +41,7 @@ def suite_folders(suites: Collection[str]) -> frozenset[str]:
 def load_of(points: Collection[Point]) -> dict[str, Any]:
     """The fields of `Lab` for a client that brings the load of these points."""
     needs = (catalogue.suite(point.suite).needs(point, False, True) for point in points)
-    return {"load_suites": frozenset(point.suite for point in points), "load_needs": Needs.together(needs)}
+    return {"load_suites": frozenset(point.suite for point in points), "load_needs": WorkloadNeeds.together(needs)}
 
 
 def commands_on_server(name: str, driven: bool) -> set[str]:
@@ -73,7 +73,7 @@ class BenchmarkTools(Desired):
     builds: Mapping[str, ToolBuild]
     bundle: Bundle | None
     archives: Mapping[str, Mapping[str, Archive]] = field(default_factory=dict)
-    needs: Needs = field(default_factory=Needs)
+    needs: WorkloadNeeds = field(default_factory=WorkloadNeeds)
 
     @classmethod
     def resolve(cls, variables: Variables, lab: Lab) -> BenchmarkTools:
@@ -81,7 +81,9 @@ class BenchmarkTools(Desired):
         planned = frozenset(name for name in planned if lab.driven or not catalogue.suite(name).NEEDS_CLIENTS)
         commands = {tool for name in lab.load_suites for tool in catalogue.suite(name).TOOLS}
         commands.update(tool for name in planned for tool in commands_on_server(name, lab.driven))
-        needs = Needs.together([lab.load_needs, *([needs_of_plan(variables, lab.driven)] if lab.server else [])])
+        needs = WorkloadNeeds.together(
+            [lab.load_needs, *([needs_of_plan(variables, lab.driven)] if lab.server else [])]
+        )
         suites = [catalogue.suite(name) for name in planned]
         listening = {*needs.ports, *(port for it in suites for port in (it.SERVER.ports if it.SERVER else it.PORTS))}
         ports = tuple(sorted(listening)) if listening or any(it.SERVER for it in suites) else None

@@ -15,7 +15,7 @@ from ..contract.suite import Suite
 from ..core import forms
 from ..core.errors import DoesNotFit, LabError, each
 from ..core.fields import Fields
-from ..core.plan import Lab, Needs
+from ..core.plan import Lab, WorkloadNeeds
 from ..core.services import declared_services
 from ..core.variables import Variables
 from . import catalogue
@@ -58,7 +58,7 @@ def suites_in_plan(variables: Variables) -> frozenset[str]:
     return frozenset(each(chosen_plan(variables).entries, suite_of))
 
 
-def needs_of_plan(variables: Variables, driven: bool) -> Needs:
+def needs_of_plan(variables: Variables, driven: bool) -> WorkloadNeeds:
     """What the plan's own workloads ask of its server. `expand` names the mistakes, so they are passed over here."""
     found = []
     for entry in chosen_plan(variables).entries:
@@ -69,7 +69,7 @@ def needs_of_plan(variables: Variables, driven: bool) -> Needs:
                 check_size(_count([entry], 1), variables.need("benchmark_max_samples", forms.integer(1)))
                 points = _points(PlanEntry(bare, entry.where), 1, Lab(""), added_cases(variables))
                 found += [suite.needs(it, True, not (driven and suite.from_clients(it))) for it in points]
-    return Needs.together(found)
+    return WorkloadNeeds.together(found)
 
 
 def expand(variables: Variables, lab_under: LabUnder) -> Selection:

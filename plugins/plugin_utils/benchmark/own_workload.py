@@ -7,16 +7,16 @@ from dataclasses import asdict
 from ...module_utils.tools import placed
 from ...module_utils.tools.model import BenchmarkWork
 from ..core.host import Host, Tool
-from ..core.plan import Needs, Plan, Setting
+from ..core.plan import Plan, Setting, WorkloadNeeds
 
 PACKAGES = "packages of commands"  # among a host's tools, so that a lock holds their versions
 
 
-def files_to_observe(needs: Needs) -> list[str]:
+def files_to_observe(needs: WorkloadNeeds) -> list[str]:
     return [placed.NOTE, *(placed.record_of(file.content) for file in needs.files)]
 
 
-def plan_needs(plan: Plan[BenchmarkWork], host: Host, needs: Needs) -> None:
+def plan_needs(plan: Plan[BenchmarkWork], host: Host, needs: WorkloadNeeds) -> None:
     packages = needs.packages_on(host.distribution)
     for name in packages:
         installed = host.observed["packages"][name]

@@ -12,7 +12,7 @@ from ...module_utils.instruments.model import WindowRecord
 from ...module_utils.measure.model import GaugeRecord, LoadRecord
 from ..core.forms import Form
 from ..core.host import Host
-from ..core.plan import Lab, Needs
+from ..core.plan import Lab, WorkloadNeeds
 from ..core.user_files import UserFile
 from .point import Point
 
@@ -246,9 +246,9 @@ class Suite(ABC):
     def from_clients(self, point: Point) -> bool:
         return self.FROM_CLIENTS
 
-    def needs(self, point: Point, serving: bool, loading: bool) -> Needs:
+    def needs(self, point: Point, serving: bool, loading: bool) -> WorkloadNeeds:
         """With OWN_PROGRAMS, what the point asks of a host that is its server, runs its load, or both."""
-        return Needs()
+        return WorkloadNeeds()
 
     def secrets(self, point: Point) -> list[str]:
         """Text among its options that must reach no result."""

@@ -95,7 +95,7 @@ class Plan(Generic[Work]):
 
 
 @dataclass(frozen=True)
-class Needs:
+class WorkloadNeeds:
     """What a user's own workload asks of a host. Each of `packages` is by distribution, and `ports` are opened."""
 
     packages: tuple[Mapping[str, list[str]], ...] = ()
@@ -104,7 +104,7 @@ class Needs:
     ports: tuple[int, ...] = ()
 
     @classmethod
-    def together(cls, parts: Iterable[Needs]) -> Needs:
+    def together(cls, parts: Iterable[WorkloadNeeds]) -> WorkloadNeeds:
         every = list(parts)
         return cls(
             tuple({repr(it): it for part in every for it in part.packages}.values()),
@@ -127,7 +127,9 @@ class Lab:
     pools: Mapping[str, str] = field(default_factory=dict)  # the layout of each declared pool
     driven: bool = False  # whether clients bring this server's load
     load_suites: frozenset[str] = frozenset()  # the suites whose load this host generates for other hosts
-    load_needs: Needs = field(default_factory=Needs)  # what that load asks of it beyond the suites' tools
+    load_needs: WorkloadNeeds = field(
+        default_factory=WorkloadNeeds
+    )  # what that load asks of it beyond the suites' tools
     suite_folders: frozenset[str] = frozenset()  # the folders that suites keep on a pool
     under_variant: bool = False
     undoing: bool = False  # then nothing is installed, so nothing needs a source

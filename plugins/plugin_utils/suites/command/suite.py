@@ -24,7 +24,7 @@ from ...contract.suite import (
 )
 from ...core import forms
 from ...core.errors import LabError
-from ...core.plan import Lab, Needs
+from ...core.plan import Lab, WorkloadNeeds
 from ...core.user_files import UserFile, read_any
 from . import case, hosts, metrics, params
 from .hosts import NAME
@@ -57,11 +57,11 @@ class OwnCommand(Suite):
     def secrets(self, point: Point) -> list[str]:
         return [text for text in case.secrets(point.options) if len(text) >= SHORTEST_SECRET]
 
-    def needs(self, point: Point, serving: bool, loading: bool) -> Needs:
+    def needs(self, point: Point, serving: bool, loading: bool) -> WorkloadNeeds:
         options = point.options
         if "argv" not in options or not (loading or "server" in options):
-            return Needs()
-        return Needs(
+            return WorkloadNeeds()
+        return WorkloadNeeds(
             packages=(options["packages"],) if "packages" in options else (),
             programs=tuple(it for it in hosts.programs(options, serving, loading) if hosts.is_installed(it)),
             files=tuple(self.user_files(point)),

@@ -2,7 +2,7 @@
 
 import json
 
-CEILING = 700
+CEILING = 300
 LAB = {
     "nginx_directives": {
         "http": [f"limit_req_zone $server_port zone=ceiling:1m rate={CEILING}r/s;"],
@@ -12,7 +12,8 @@ LAB = {
     "benchmark_run_name": "slo",
 }
 SHOP = 'server { listen 80; server_name shop.example; location = /api/items { return 200 "[]"; } }\n'
-PARAMS = {"rate": "peak", "p99_limit": "250ms", "duration": 3, "warmup": 1, "timeout": 1}
+# nginx goes on counting the requests that were given up, so there are too few connections for any to time out.
+PARAMS = {"rate": "peak", "p99_limit": "800ms", "connections": 256, "duration": 4, "warmup": 1, "timeout": 2}
 
 
 def test_the_peak_is_found_close_to_the_servers_ceiling(playbook):

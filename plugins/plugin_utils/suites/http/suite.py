@@ -69,6 +69,9 @@ class FixedRate(Wrk):
     def user_files(self, point: Point) -> list[UserFile]:
         return request.user_files(point)
 
+    def secrets(self, point: Point) -> list[str]:
+        return request.secrets(point)
+
     def fit(self, context: SampleContext) -> list[Point]:
         refuse_sharing(context)
         sizing.refuse_excess(context)
@@ -150,7 +153,7 @@ def _load(context: SampleContext, loader: Host, attacks: list[Attack]) -> Load:
     )
 
 
-def _target(wanted: request.Request) -> str:
+def _target(wanted: request.PointRequest) -> str:
     """Unless it is told an encoding, Go asks for gzip and unpacks it."""
     sent = wanted.sent
     header = {name: [it] for name, it in {"Accept-Encoding": "identity", **sent["headers"]}.items()}

@@ -11,7 +11,8 @@ import pytest
 from plugins.module_utils.system.files import sha256
 from plugins.plugin_utils.nginx.parcels import PARCEL
 
-SITE = "/data/benchlab/nginx/site/srv/shop"
+HOME = "/var/lib/benchlab/nginx"  # on no pool, so that only the role itself can remove it
+SITE = f"{HOME}/site/srv/shop"
 SMALL_FILES = 2000
 NGINX_CONF = """\
 user shop;
@@ -29,7 +30,6 @@ http {
 }
 """
 VARIABLES = {
-    "storage_pools": [{"name": "data", "layout": "directory", "mount": "/data"}],
     "nginx_site_file": "nginx.conf",
     "nginx_site_documents": {"/srv/shop": "public", "/etc/nginx/users": "users"},
     "benchmark_repeats": 1,
@@ -123,6 +123,16 @@ def test_a_changed_document_is_mended_and_the_others_are_not_sent_again(samples,
     assert lab.run(f"cat {SITE}/items/7; stat -c %y {SITE}/film").stdout == f"item 7\n{film}"
 
 
+def test_the_lock_notices_other_documents(samples, play, playbook):
+    assert play("lock", lock_file="shop.lock.yml").rc == 0
+    assert "hunter2" not in (playbook.cwd / "shop.lock.yml").read_text()
+    assert play("verify", lock_file="shop.lock.yml").rc == 0
+    (playbook.cwd / "public/items/7").write_text("another\n")
+    assert play("provision").rc == 0
+    verified = play("verify", lock_file="shop.lock.yml")
+    assert (verified.rc != 0, "nginx.site_documents" in verified.output) == (True, True), verified.output
+
+
 def test_a_file_that_nginx_rejects_is_not_installed(samples, play, lab, playbook):
     state = "cat /run/benchlab-nginx/pid; sha256sum /etc/benchlab/nginx/*"
     before = lab.run(state).stdout
@@ -132,3 +142,8 @@ def test_a_file_that_nginx_rejects_is_not_installed(samples, play, lab, playbook
     assert "unknown directive" in result.output
     assert "in nginx.conf:9" in result.output
     assert lab.run(state).stdout == before
+
+
+def test_teardown_leaves_nothing_of_the_site(samples, play, lab):
+    assert play("teardown").rc == 0
+    assert lab.run(f"ls -d {HOME} /etc/benchlab/nginx", check=False).stdout == ""

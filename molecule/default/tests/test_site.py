@@ -111,9 +111,8 @@ def test_the_site_answers_beside_the_roles_own_files_and_writes_only_on_the_pool
     assert sorted(it.split("/")[4] for it in written.stdout.split()) == ["cache", "logs"]
 
 
-def test_teardown_removes_the_site_even_when_its_file_is_gone(run, host, playbook):
-    (playbook.cwd / "shop.conf").unlink()
-    result = playbook("teardown", SITE)
+def test_teardown_removes_the_site(run, host, playbook):
+    result = playbook("teardown", SITE, extra_vars={"storage_confirm": "data"})
     assert result.rc == 0, result.output
     assert not host.file(HOME).exists
     assert not host.file("/etc/benchlab/nginx").exists

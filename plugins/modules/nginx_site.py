@@ -16,6 +16,7 @@ author: benchlab.poc maintainers (@benchlab)
 extends_documentation_fragment:
   - benchlab.poc.attributes
   - benchlab.poc.attributes.action
+  - benchlab.poc.attributes.internal
 attributes:
   check_mode:
     support: none

@@ -56,7 +56,7 @@ class Notes:
 
 
 @dataclass
-class SiteFile:
+class SiteSource:
     """`directives` have each included file in the place of its `include`, except nginx's own."""
 
     path: Path
@@ -66,7 +66,7 @@ class SiteFile:
     dumped: dict[str, list[Directive]] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, typed: str) -> SiteFile:
+    def read(cls, typed: str) -> SiteSource:
         site = cls(Path(os.path.normpath(Path(typed).expanduser().absolute())))
         site.directives = list(site._included(site._parse(VARIABLE, site.path), (str(site.path),)))
         return site

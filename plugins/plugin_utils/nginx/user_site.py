@@ -12,7 +12,7 @@ from ..core.errors import LabError
 from ..core.spelling import advice
 from ..core.user_files import UserFile, checksum
 from . import config, site_rules, syntax
-from .site_file import VARIABLE, Notes, SiteFile
+from .site_file import VARIABLE, Notes, SiteSource
 from .site_rules import Rules
 from .site_servers import Front, Server, front
 from .syntax import Directive
@@ -76,7 +76,7 @@ class UserSite:
 
 
 def adapted(options: SiteOptions) -> UserSite:
-    source = SiteFile.read(options["file"])
+    source = SiteSource.read(options["file"])
     notes, given = source.notes, {name: _lines(it) for name, it in options["directives"].items()}
     http, outer = _contexts(source.directives, notes, given)
     servers = [Server(it) for it in http if it.name == "server" and it.block is not None]

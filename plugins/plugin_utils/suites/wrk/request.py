@@ -1,8 +1,8 @@
 """The HTTP request of a point, for every suite that loads nginx.
 
 A suite adds PARAMS to its own, calls `validate`, `user_files` and `secrets` from its methods of those names, and builds
-its load from `request_of`. Its hook before the load passes `Request.probe` to module_utils.nginx.request.prove_request,
-and its Load has `Request.secret_files`.
+its load from `request_of`. Its hook before the load passes the request's `probe` to `prove_request` of
+module_utils.nginx.request, and its Load has the request's `secret_files`.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ from ...core.display import size_text
 from ...core.errors import LabError
 from ...core.forms import Form
 from ...core.host import Service
-from ...core.redaction import SECRET
+from ...core.redaction import SECRET, Masked, clear, masked
 from ...core.user_files import UserFile, read_data
 
 FILE = "request.json"
@@ -44,27 +44,9 @@ SET_BY_THE_LOAD = {
 }
 
 
-class Masked(str):
-    """Text with a placeholder for its secrets, which is all that labels, results and locks get. `clear` is sent."""
-
-    clear: str
-
-
-def clear(value: str) -> str:
-    return value.clear if isinstance(value, Masked) else value
-
-
-def _masked(typed: str, shown: str) -> str:
-    if shown == typed:
-        return typed
-    masked = Masked(shown)
-    masked.clear = typed
-    return masked
-
-
 def _without_secret_fields(typed: str) -> str:
     """For a query, a form or JSON."""
-    return _masked(typed, SECRET_FIELD.sub(rf"\1{SECRET}", typed))
+    return masked(typed, SECRET_FIELD.sub(rf"\1{SECRET}", typed))
 
 
 def path(value: Any) -> str:
@@ -96,7 +78,7 @@ def headers(value: Any) -> dict[str, str]:
         if name.lower() in SET_BY_THE_LOAD:
             raise ValueError(f"{name} cannot be set. {SET_BY_THE_LOAD[name.lower()]}")
         text = str(item).lower() if isinstance(item, bool) else str(clear(item)).strip()
-        found[name] = _masked(text, SECRET if re.search(SECRET_NAME, name, re.IGNORECASE) else text)
+        found[name] = masked(text, SECRET if re.search(SECRET_NAME, name, re.IGNORECASE) else text)
     return dict(sorted(found.items()))
 
 
@@ -151,7 +133,7 @@ PARAMS: Mapping[str, Form[Any]] = {
 
 
 @dataclass(frozen=True)
-class Request:
+class PointRequest:
     """`url`, `path` and `headers` may be shown. What is sent is in `sent`, which goes only into secret files.
 
     status   those of a right answer.
@@ -257,7 +239,7 @@ def secrets(point: Point) -> list[str]:
     return sorted(it for it in found if len(it) >= SHORTEST_SECRET)
 
 
-def request_of(point: Point, nginx: Service) -> Request:
+def request_of(point: Point, nginx: Service) -> PointRequest:
     """Reads the options `protocol` and `certificate` too. The suite itself adds what closes a connection."""
     options, own, size = point.options, is_own(point), served_size(point)
     given, expected, data = dict(options.get("headers", {})), options.get("status", 200), _body_of(point)
@@ -266,7 +248,7 @@ def request_of(point: Point, nginx: Service) -> Request:
         given = {"Host": host, **given} if host else given
     if _is_json(data):
         given.setdefault("Content-Type", "application/json")
-    return Request(
+    return PointRequest(
         server=nginx.details["urls"]["http" if options["protocol"] == "http" else options["certificate"]],
         method=options.get("method", "GET"),
         path=options.get("path", "/") if own else site.url_path(size),

@@ -16,7 +16,7 @@ from ...core.forms import Form
 from ...core.redaction import SECRET
 from ...core.user_files import UserFile, read_text
 from . import request
-from .request import SECRET_NAME, Request
+from .request import SECRET_NAME, PointRequest
 
 REPORT, OWN, PLAN, USERS = "wrk_report.lua", "wrk_own.lua", "wrk_request.lua", "script.lua"
 SECRETS = [
@@ -83,22 +83,22 @@ def _masked(file: UserFile, text: str) -> UserFile:
     return file if shown == text else file.masked_as(shown)
 
 
-def is_needed(point: Point, wanted: Request) -> bool:
+def is_needed(point: Point, wanted: PointRequest) -> bool:
     """Whether wrk's command line cannot say it all."""
     return "script" in point.options or wanted.private or wanted.method != "GET" or mixes_classes(wanted)
 
 
-def mixes_classes(wanted: Request) -> bool:
+def mixes_classes(wanted: PointRequest) -> bool:
     """wrk itself only counts the answers from 400 up."""
     return min(wanted.status) < 400 <= max(wanted.status)
 
 
-def files(point: Point, wanted: Request) -> dict[str, str]:
+def files(point: Point, wanted: PointRequest) -> dict[str, str]:
     names = (REPORT, OWN) if is_needed(point, wanted) else (REPORT,)
     return {name: Path(__file__).with_name(name).read_text(encoding="utf-8") for name in names}
 
 
-def secret_files(point: Point, wanted: Request) -> dict[str, str]:
+def secret_files(point: Point, wanted: PointRequest) -> dict[str, str]:
     if not is_needed(point, wanted):
         return {}
     sent, closes = wanted.sent, not point.options["keepalive"]

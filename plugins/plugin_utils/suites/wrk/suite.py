@@ -16,6 +16,7 @@ from ...core import forms
 from ...core.forms import Form
 from ...core.host import Host
 from ...core.plan import Lab
+from ...core.redaction import Masked
 from ...core.user_files import UserFile
 from . import output, request, script, sizing
 from .sizing import WrkProcess
@@ -139,7 +140,7 @@ def _load(context: SampleContext, loader: Host, processes: list[WrkProcess]) -> 
     point, wanted = context.point, request.request_of(context.point, service)
     cpus = load.load_cpus(context, loader, service) if context.local else ()
     scripted = script.is_needed(point, wanted)
-    headers = {name: it for name, it in wanted.headers.items() if not isinstance(it, request.Masked)}
+    headers = {name: it for name, it in wanted.headers.items() if not isinstance(it, Masked)}
     headers |= {} if options["keepalive"] else {"Connection": "close"}
 
     def argv(process: WrkProcess, duration: str, part: str) -> list[str]:

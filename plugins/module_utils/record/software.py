@@ -53,7 +53,8 @@ def read_tool(probe: Probe, name: str, option: str) -> Text:
     done = probe.run([_program(probe, name), option], PATIENCE)
     if done.rc == 127:
         return unknown(f"{name} is not installed")
-    line = next(iter((done.stdout or done.stderr).strip().splitlines()), "")
+    lines = (done.stdout or done.stderr).strip().splitlines() or [""]
+    line = next((it for it in lines if it.startswith("Release version:")), lines[0])  # go-tpc's comes last
     is_wrk = line.startswith("wrk ")  # Debian's also states its package's revision, which is recorded apart
     version = re.search(r"\d+\.\d[\d.]*" if is_wrk else r"\d+\.\d[\w.+~-]*", line)
     if version and (done.rc == 0 or is_wrk):

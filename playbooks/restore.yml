@@ -1,6 +1,8 @@
 ---
 - name: Check the inventory
   ansible.builtin.import_playbook: _inventory.yml
+  vars:
+    __lab_undoing: true
 
 - name: Put the tuning back as it was found
   hosts: lab_servers,~^lab_(servers|clients)$  # servers first, and no warning without clients

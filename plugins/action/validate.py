@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any
+from typing import Any, ClassVar
 
 from ..plugin_utils.actions.host import HostAction
 from ..plugin_utils.benchmark.expansion import Selection
@@ -29,6 +29,8 @@ def _as_shown(data: Any) -> Any:
 
 
 class ActionModule(HostAction):
+    OPTIONS: ClassVar[dict[str, dict[str, Any]]] = {"undoing": {"type": "bool", "default": False}}
+
     def perform(self, options: dict[str, Any]) -> dict[str, Any]:
         if not self.group("lab_servers"):
             return {"failed": True, "msg": NO_SERVERS}
@@ -38,8 +40,8 @@ class ActionModule(HostAction):
         checks: list[Callable[[], object]] = [
             self.check_spelling,
             self.check_not_control_node,
-            self.desired,
-            self.selection,
+            lambda: self.desired(undoing=options["undoing"]),
+            (lambda: Selection(skips_unfit=False)) if options["undoing"] else self.selection,
             check_libraries,
             lambda: RunOptions.read(variables, self.task_vars.get("ansible_inventory_sources", [])),
             lambda: RunLimits.read(variables),

@@ -20,6 +20,12 @@ attributes:
     support: full
   diff_mode:
     support: none
+options:
+  undoing:
+    description: Check only what removing a lab needs, so that the files of a workload may be gone by then.
+    type: bool
+    default: false
+    version_added: 0.5.0
 """
 
 EXAMPLES = r"""

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from pathlib import Path
 
 import pytest
 
@@ -131,7 +132,8 @@ def test_the_shipped_examples_are_measured_with_counters(samples, lab):
     assert lab.run("pgrep redis; true").stdout == ""
 
 
-def test_teardown_removes_the_copies(folder, lab, playbook_on, variables):
+def test_teardown_removes_the_copies_also_when_the_files_are_gone(folder, lab, playbook_on, variables):
+    Path(variables["benchmark_cases"]["command"]["script"]["files"][0]).unlink()
     assert lab.run("ls /opt/benchlab/workload/files").stdout.strip()
     done = playbook_on(lab)("teardown", variables)
 

@@ -132,7 +132,7 @@ class Lab:
     )  # what that load asks of it beyond the suites' tools
     suite_folders: frozenset[str] = frozenset()  # the folders that suites keep on a pool
     under_variant: bool = False
-    undoing: bool = False  # then nothing is installed, so nothing needs a source
+    undoing: bool = False  # then nothing is installed, so nothing needs a source or a file of the user's
 
 
 class Desired(ABC):

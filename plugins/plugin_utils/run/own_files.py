@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...module_utils.system.files import move_into_place
+from ...module_utils.system.files import move_into_place, write_atomically
 from ..benchmark import catalogue
 from ..contract import peak
 from ..contract.point import Point
@@ -19,6 +19,7 @@ from .folder import file_name
 from .state import HostState
 
 FOLDER = "files"
+LARGEST_COPY = 1 << 30  # bytes
 
 
 def _of_point(point: Point) -> list[UserFile]:
@@ -51,8 +52,12 @@ def summary(context: SampleContext) -> str:
     return " ".join(f"{name}={content[:12]}" for name, content in sorted(files.items())) or "none"
 
 
-def stored_name(file: UserFile) -> str:
+def _name(file: UserFile) -> str:
     return f"{FOLDER}/{file.content[:12]}/{file_name(Path(file.path).name)}"
+
+
+def _is_copied(file: UserFile) -> bool:
+    return sum(path.stat().st_size for path in members(Path(file.path)).values()) <= LARGEST_COPY
 
 
 def listed(stored: Sequence[Mapping[str, Any]], states: Iterable[HostState]) -> list[Mapping[str, Any]]:
@@ -60,27 +65,31 @@ def listed(stored: Sequence[Mapping[str, Any]], states: Iterable[HostState]) -> 
     records = [
         {
             "name": file.name,
-            "stored": stored_name(file),
+            "stored": _name(file) if _is_copied(file) else None,
             "sha256": file.sha256 if file.masked is None else file.content,
             "content": file.content,
             "masked": file.masked is not None,
         }
-        for state in states
-        for file in of_host(state)
+        for file in _of_hosts(states)
     ]
-    return list({(it["name"], it["stored"]): it for it in (*records, *stored)}.values())
+    return list({(it["name"], it["content"]): it for it in (*records, *stored)}.values())
+
+
+def _of_hosts(states: Iterable[HostState]) -> list[UserFile]:
+    return list(dict.fromkeys(file for state in states for file in of_host(state)))
 
 
 def store(run: Path, states: Iterable[HostState]) -> None:
-    for file in dict.fromkeys(file for state in states for file in of_host(state)):
-        target = run / stored_name(file)
-        draft = target.with_name(f".{target.name}.draft")
+    """A folder gets a listing of its files' checksums beside it, also where it is too large to copy."""
+    for file in _of_hosts(states):
+        source, target = Path(file.path), run / _name(file)
+        draft, listing = target.with_name(f".{target.name}.draft"), target.with_name(f"{target.name}.sha256")
         try:
-            if not target.exists():
+            if source.is_dir() and not listing.exists():
+                write_atomically(listing, manifest(source), mode=None)
+            if _is_copied(file) and not target.exists():
                 draft.parent.mkdir(parents=True, exist_ok=True)
                 _copy(file, draft)
-                if draft.is_dir():
-                    target.with_name(f"{target.name}.sha256").write_text(manifest(draft), encoding="utf-8")
                 move_into_place(draft, target)
         except OSError as error:
             raise LabError(f"{file.path} cannot be stored in the run folder: {error}") from error

@@ -1,4 +1,5 @@
 ---
 - name: Check the variables
   benchlab.poc.validate:
+    undoing: "{{ __lab_undoing | default(false) }}"
   register: __lab_validated

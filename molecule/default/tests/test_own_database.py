@@ -25,7 +25,7 @@ VARIABLES = {
     "mysql_config_file": f"{FILES}/production/my.cnf",
     "benchmark_cases": {"sysbench": {name: {"params": {**it, **SHORT}} for name, it in CASES.items()}},
     "benchmark_plan": [
-        *({"suite": "sysbench", "case": name} for name in CASES),
+        *({"suite": "sysbench", "case": name, "stage": 2} for name in CASES),  # once the freezer has stopped asking
         {"suite": "sysbench", "case": "oltp_point_select", "params": {**PACED, "p99_limit": "200ms"}},
     ],
     "benchmark_repeats": 1,

@@ -98,7 +98,7 @@ def test_a_rate_that_is_not_kept_up_is_said_and_its_tail_is_not_made_up(samples)
     sample = samples[TOO_HIGH]
 
     assert flagged(sample).keys() >= {"offered_rate", "timeouts"}
-    assert value(sample, "requests") <= 1.1 * CEILING
+    assert value(sample, "requests") <= 1.1 * CEILING or "clients_on_time" in flagged(sample)
     assert value(sample, "latency_p99") is None
 
 

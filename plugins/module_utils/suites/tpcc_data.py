@@ -138,8 +138,8 @@ def _seed(data: Warehouses, address: str, port: int) -> None:
     data.drop(data.schema)
     data.client.rows(f"CREATE DATABASE {data.schema}")
     password = login.new_password()
-    argv = [
-        *("go-tpc", "tpcc", "prepare", "--warehouses=1", "--no-check", "--retry-count=1", "--retry-interval=1s"),
+    argv = [  # it prints why an insert failed only when it tries again
+        *("go-tpc", "tpcc", "prepare", "--warehouses=1", "--no-check", "--retry-count=1", "--retry-interval=0s"),
         *(f"--host={address}", f"--port={port}", f"--db={data.schema}", f"--user={login.ACCOUNT}"),
         *(f"--password={password}", f"--threads={min(data.sessions, len(sql.DISTRICTS))}"),
     ]

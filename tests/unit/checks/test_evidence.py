@@ -135,7 +135,8 @@ def test_a_container_sees_its_neighbours_in_the_machines_counters(busy, own, sce
     ],
 )
 def test_a_local_tool_has_the_cores_that_its_threads_and_the_quota_allow(monkeypatch, threads, resolved, quota, cores):
-    monkeypatch.setattr(catalogue, "suite", lambda _name: type("Local", (), {"SERVICE": None, "SERVER": None}))
+    local = catalogue.suite("cpu")
+    monkeypatch.setattr(catalogue, "suite", lambda _name: local)
     sut = machine("sut1", quota=quota)
     load = Load([Command("tool", [], threads=count) for count in threads])
     workload = Workload({"sut1": load}, 2, 9, sut.cpus, resolved=resolved)

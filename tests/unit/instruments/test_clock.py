@@ -45,12 +45,20 @@ def test_a_step_that_is_taken_back_is_seen(step, monkeypatch):
 def test_a_step_under_the_load_is_recorded_and_moves_no_duration(tmp_path, monkeypatch, step, seconds):
     for module in (load, processes):
         monkeypatch.setattr(module, "RUN_DIR", tmp_path)
-    monkeypatch.setattr(server, "stop_server", lambda: None)
+    monkeypatch.setattr(server, "stop_servers", lambda: None)
     monkeypatch.setattr(load, "_await_cue", lambda *_given: step(seconds))  # once the commands run
     steady = SteadyClock()
     job = {
-        **dict.fromkeys(("server", "before", "gauge", "seconds")),
-        **{"files": {}, "instruments": {}, "collect": [], "warmup_commands": [], "delay": 0, "deadline": 60},
+        **dict.fromkeys(("workspace", "before", "gauge", "seconds")),
+        **{
+            "servers": [],
+            "files": {},
+            "instruments": {},
+            "collect": [],
+            "warmup_commands": [],
+            "delay": 0,
+            "deadline": 60,
+        },
         "commands": [{"name": "tool", "argv": ["sh", "-c", "sleep 0.3; exit 1"], "cpus": []}],
         "start_at": steady.now(),
     }

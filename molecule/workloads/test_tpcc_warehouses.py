@@ -103,4 +103,4 @@ def test_two_instances_of_8_4_from_two_clients(new_lab, playbook_on):
     assert (sample["resolved"]["warehouses"], len(sample["details"]["start"])) == (2, 2)
     removed = playbook("teardown", variables, extra_vars={"storage_confirm": "data"})
     assert removed.rc == 0, removed.output
-    assert not lab.run("find /data -name 'benchlab_tpcc*'").stdout
+    assert "data" not in lab.run("ls /").stdout.split()

@@ -135,7 +135,7 @@ def test_the_shipped_examples_are_measured_with_counters(samples, lab):
 def test_teardown_removes_the_copies_also_when_the_files_are_gone(folder, lab, playbook_on, variables):
     Path(variables["benchmark_cases"]["command"]["script"]["files"][0]).unlink()
     assert lab.run("ls /opt/benchlab/workload/files").stdout.strip()
-    done = playbook_on(lab)("teardown", variables)
+    done = playbook_on(lab)("teardown", variables, extra_vars={"storage_confirm": "data"})
 
     assert done.rc == 0, done.output
     assert lab.run("ls -d /opt/benchlab/workload/files /data/benchlab 2>/dev/null; true").stdout == ""

@@ -9,6 +9,7 @@ from plugins.plugin_utils.contract.point import Point
 from plugins.plugin_utils.contract.suite import Check, Command, Load, Metric, Outcome, Raw, SampleContext, Workload
 from plugins.plugin_utils.core.host import Host
 from plugins.plugin_utils.run import evidence
+from plugins.plugin_utils.suites.cpu.suite import Cpu
 
 QUIET = {"cpu": 0.01, "cpu_by": ["sshd"], "io": 0, "io_by": []}
 GIGABIT = 125e6
@@ -135,8 +136,7 @@ def test_a_container_sees_its_neighbours_in_the_machines_counters(busy, own, sce
     ],
 )
 def test_a_local_tool_has_the_cores_that_its_threads_and_the_quota_allow(monkeypatch, threads, resolved, quota, cores):
-    local = catalogue.suite("cpu")
-    monkeypatch.setattr(catalogue, "suite", lambda _name: local)
+    monkeypatch.setattr(catalogue, "suite", lambda _name: Cpu())
     sut = machine("sut1", quota=quota)
     load = Load([Command("tool", [], threads=count) for count in threads])
     workload = Workload({"sut1": load}, 2, 9, sut.cpus, resolved=resolved)

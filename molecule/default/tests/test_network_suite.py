@@ -24,6 +24,7 @@ LAB = {
 def lab(new_lab):
     lab = new_lab(servers=2, clients=2, limits={"sut2": {"capability": "NET_ADMIN"}})
     lab.run(f"set -e\nip link set eth0 mtu 1400\n{FIREWALL}", "sut2")
+    lab.disconnect()  # the open connection has agreed on segments that no longer fit
     return lab
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from ...module_utils.tools.model import BenchmarkWork, BuildRecord, ToolState
 from ...module_utils.tools.observe import LINKS, PORTS_NOTE
 from ..contract.point import Point
+from ..core.errors import LabError
 from ..core.host import Host, Tool
 from ..core.plan import Desired, Lab, Plan, Request, Setting, WorkloadNeeds
 from ..core.variables import Variables
@@ -81,9 +83,10 @@ class BenchmarkTools(Desired):
         planned = frozenset(name for name in planned if lab.driven or not catalogue.suite(name).NEEDS_CLIENTS)
         commands = {tool for name in lab.load_suites for tool in catalogue.suite(name).TOOLS}
         commands.update(tool for name in planned for tool in commands_on_server(name, lab.driven))
-        needs = WorkloadNeeds.together(
-            [lab.load_needs, *([needs_of_plan(variables, lab.driven)] if lab.server else [])]
-        )
+        needs = lab.load_needs
+        if lab.server:
+            with suppress(LabError):  # expanding the plan names its mistakes, and they must not stop a teardown
+                needs = WorkloadNeeds.together([needs, needs_of_plan(variables, lab.driven)])
         suites = [catalogue.suite(name) for name in planned]
         listening = {*needs.ports, *(port for it in suites for port in (it.SERVER.ports if it.SERVER else it.PORTS))}
         ports = tuple(sorted(listening)) if listening or any(it.SERVER for it in suites) else None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
@@ -59,16 +58,15 @@ def suites_in_plan(variables: Variables) -> frozenset[str]:
 
 
 def needs_of_plan(variables: Variables, driven: bool) -> WorkloadNeeds:
-    """What the plan's own workloads ask of its server. `expand` names the mistakes, so they are passed over here."""
+    """What the plan's own workloads ask of its server."""
     found = []
     for entry in chosen_plan(variables).entries:
         suite = catalogue.suite(suite_of(entry))
         if suite.OWN_PROGRAMS:
             bare = {key: value for key, value in entry.data.items() if key not in ("pool", "vary")}
-            with suppress(LabError):
-                check_size(_count([entry], 1), variables.need("benchmark_max_samples", forms.integer(1)))
-                points = _points(PlanEntry(bare, entry.where), 1, Lab(""), added_cases(variables))
-                found += [suite.needs(it, True, not (driven and suite.from_clients(it))) for it in points]
+            check_size(_count([entry], 1), variables.need("benchmark_max_samples", forms.integer(1)))
+            points = _points(PlanEntry(bare, entry.where), 1, Lab(""), added_cases(variables))
+            found += [suite.needs(it, True, not (driven and suite.from_clients(it))) for it in points]
     return WorkloadNeeds.together(found)
 
 

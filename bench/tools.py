@@ -20,7 +20,7 @@ from plugins.module_utils.mysql.layout import PASSWORD_FILE
 from plugins.module_utils.suites.fio_command import report
 from plugins.plugin_utils.contract.load import result
 from plugins.plugin_utils.stats.robust import estimate
-from plugins.plugin_utils.suites.sysbench.suite import LOGIN
+from plugins.plugin_utils.suites.sysbench.own_script import LOGIN
 from testlab import engine
 from testlab.docker import DockerLab
 from testlab.play import Player

@@ -11,7 +11,12 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 # These stay on the target, or are a tool's own options.
-NOT_RECORDS = {("dataset.py", "loaded"), ("probe.py", "LC_ALL"), ("fio_command.py", "ioengine")}
+NOT_RECORDS = {
+    ("dataset.py", "loaded"),
+    ("scripted.py", "stage"),
+    ("probe.py", "LC_ALL"),
+    ("fio_command.py", "ioengine"),
+}
 
 
 @pytest.fixture

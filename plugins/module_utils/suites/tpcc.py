@@ -67,6 +67,10 @@ class WarehousesReady(TypedDict):
     start: dict[str, WarehouseState]
 
 
+class DriverVersion(TypedDict):
+    version: str | None
+
+
 def prepare(arguments: WarehouseRequest) -> Progress | WarehousesReady:
     """Load the warehouses, an instalment a call; once they are there, bring them to the same starting state."""
     with turn():  # a killed run's instalment may still be going on
@@ -100,7 +104,7 @@ def gauge(arguments: OrderRequest) -> OrderCounters:
     return {"time": status["time"], "pids": status["pids"], "counters": counters, "errors": dict(errors)}
 
 
-def version(_arguments: dict[str, None]) -> dict[str, str | None]:
+def version(_arguments: dict[str, None]) -> DriverVersion:
     found = re.search(r"^Release version: (\S+)", Probe().run(["go-tpc", "version"]).stdout, re.MULTILINE)
     return {"version": found and found[1]}
 

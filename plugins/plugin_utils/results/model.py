@@ -91,6 +91,7 @@ class Sample(NamedTuple):
     method: int = 1
     peak: StoredPeak | None = None
     held: HarnessLimit | None = None
+    reported: bool = False
 
     @property
     def value(self) -> float | None:
@@ -134,6 +135,11 @@ class StoredRun:
         """The `benchmark_precision` that decided the numbers of repeats, as a share."""
         share = number(self.info.get("precision"))
         return share if share and share > 0 else None
+
+    @property
+    def reported(self) -> bool:
+        """Whether `import` made the run from somebody else's output. Its figures enter no score."""
+        return self.info.get("reported") is True or any(sample.reported for sample in self.samples)
 
     @property
     def name(self) -> str:

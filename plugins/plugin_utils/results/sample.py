@@ -123,6 +123,7 @@ class SampleParser:
             method=_method(work),
             peak=peak,
             held=harness_limit(record, peak),
+            reported=bool(record.get("reported")),
         )
 
     def parse_pilot(self, decoded: Any, line: int, offset: int) -> StoredPilot:

@@ -5,6 +5,7 @@ compare_output: results/comparison
 compare_baseline_host:
 compare_margin: 5%
 compare_p99_limit:
+compare_weights: {}
 compare_prices: {}
 compare_gate: false
 compare_thresholds: []

@@ -25,6 +25,13 @@ argument_specs:
       compare_p99_limit:
         description: The p99 latency under which the best throughput is sought, such as C(2ms).
         type: raw
+      compare_weights:
+        description:
+          - How much a suite counts in the score, or a case within its suite, such as C(fio) or C(fio.commit_4k). Each is a
+            number of 0 or more.
+          - By default, C(report_weights).
+        type: raw
+        default: {}
       compare_prices:
         description: The price of each host or run folder by its name, all in one currency. Gives throughput per price.
         type: raw

@@ -5,6 +5,7 @@ report_baseline_host:
 report_baseline_variant: {}
 report_margin: 5%
 report_p99_limit:
+report_weights: {}
 report_prices: {}
 report_gate: false
 report_thresholds: []

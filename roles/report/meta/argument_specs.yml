@@ -26,6 +26,13 @@ argument_specs:
       report_p99_limit:
         description: The p99 latency under which the best throughput is sought, such as C(2ms).
         type: raw
+      report_weights:
+        description:
+          - How much a suite counts in the score, or a case within its suite, such as C(fio) or C(fio.commit_4k). Each is a
+            number of 0 or more.
+          - By default suites weigh the same, and so do the cases of a suite.
+        type: raw
+        default: {}
       report_prices:
         description: The price of each host by its name, all in one currency. Gives throughput per price.
         type: raw

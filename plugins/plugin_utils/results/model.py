@@ -92,6 +92,7 @@ class Sample(NamedTuple):
     peak: StoredPeak | None = None
     held: HarnessLimit | None = None
     reported: bool = False
+    resolved: Record | None = None
 
     @property
     def value(self) -> float | None:

@@ -89,7 +89,7 @@ class SampleParser:
 
     def __init__(self) -> None:
         self._workloads: dict[str, WorkloadKey] = {}
-        self._work: dict[str, Record] = {}
+        self._mappings: dict[str, Record] = {}
 
     def parse(self, decoded: Any, line: int, offset: int) -> Sample:
         record = check_format(decoded)
@@ -113,7 +113,7 @@ class SampleParser:
             primary=intern(record["primary"]),
             metrics=metrics,
             started=str(record.get("started") or ""),
-            work=self._work.setdefault(repr(work), work),
+            work=self._shared(work),
             cores=number(record.get("cores")),
             tool=(intern(str(tool.get("name"))), intern(str(tool["version"]))) if tool.get("version") else None,
             commands=tuple(
@@ -124,11 +124,15 @@ class SampleParser:
             peak=peak,
             held=harness_limit(record, peak),
             reported=bool(record.get("reported")),
+            resolved=self._shared(mapping(record.get("resolved"))) or None,
         )
 
     def parse_pilot(self, decoded: Any, line: int, offset: int) -> StoredPilot:
         sample = self.parse(decoded, line, offset)
         return StoredPilot(sample, *_load("pilot", decoded.get("pilot")), number(decoded.get("operations")))
+
+    def _shared(self, values: Record) -> Record:
+        return self._mappings.setdefault(repr(values), values)
 
     def _workload(self, record: Record) -> WorkloadKey:
         fields = suite, case, params, variant = record["suite"], record["case"], record["params"], record["variant"]

@@ -71,9 +71,10 @@ def variables_page(roles: list[str]) -> str:
 
 
 def suite_section(name: str) -> str:
-    rows = ((code(case), prose(it["description"])) for case, it in catalogue.cases(name).items())
+    rows = ((code(case), it["label"], prose(it["description"])) for case, it in catalogue.cases(name).items())
     parameters = ", ".join(map(code, catalogue.suite(name).PARAMS))
-    return "\n\n".join([f"## Suite `{name}`", table(("Case", "Measures"), rows), f"Parameters: {parameters}."])
+    area, cases = f"A report calls it **{catalogue.folder(name).label}**.", table(("Case", "Label", "Measures"), rows)
+    return "\n\n".join([f"## Suite `{name}`", area, cases, f"Parameters: {parameters}."])
 
 
 def catalogue_page() -> str:

@@ -14,8 +14,9 @@ from ..plugin_utils.core.fields import Fields
 from ..plugin_utils.core.readback import faults
 from ..plugin_utils.lock.accepted import read_accepted
 from ..plugin_utils.lock.entry import LockEntry
-from ..plugin_utils.lock.file import lock_path, name_of_entry, read_lock, render
+from ..plugin_utils.lock.file import Lock, lock_path, name_of_entry, read_lock, render
 from ..plugin_utils.lock.gathering import gather
+from ..plugin_utils.lock.weights import agreed_weights, declared_weights, weights_text
 
 NOT_AS_DECLARED = "Only a host in its declared state can be locked. Run provision first."
 
@@ -34,6 +35,7 @@ class ActionModule(LockAction):
             "path": str(self.outside_inventory("lock_file", path)),
             "name": name_of_entry(variables, self.is_server()),
             "accepted": read_accepted(variables),
+            "weights": declared_weights(variables) if self.is_server() else None,
         }
         inspection, record = self.inspect()
         if found := faults(inspection.to_data()):
@@ -50,11 +52,17 @@ class ActionModule(LockAction):
             {host: (answer["name"], LockEntry(**answer["entry"])) for host, answer in answers.items()},
             {host: answer["accepted"] for host, answer in answers.items()},
         )
-        before, after = self.replaceable(path, entries), render(entries)
+        weights = agreed_weights({host: it["weights"] for host, it in answers.items() if it["weights"] is not None})
+        old = self.replaceable(path, entries)
+        before, after = decode(path.read_bytes()) if old else "", render(entries, weights)
         if before != after and not self._task.check_mode:
             store(path, after, "lock_file")
         state = "unchanged" if before == after else "not written in check mode" if self._task.check_mode else "written"
         self.say(f"Lock: {path} ({state}; entries: {', '.join(sorted(entries))})")
+        if old and (old.weights or {}) != weights:
+            self.say(f"Weights: {weights_text(weights)}; the lock had {weights_text(old.weights)}.", "yellow")
+        elif weights:
+            self.say(f"Weights: {weights_text(weights)}.")
         diff = {"before_header": str(path), "after_header": str(path), "before": before, "after": after}
         return {"changed": before != after, "path": str(path), **({"diff": diff} if self._task.diff else {})}
 
@@ -64,10 +72,10 @@ class ActionModule(LockAction):
             raise LabError(f"No lock was written, because {', '.join(lost)} failed above.")
         return answers
 
-    def replaceable(self, path: Path, entries: dict[str, LockEntry]) -> str:
-        """The present text of the file, which must be a lock that loses no entry to --limit."""
+    def replaceable(self, path: Path, entries: dict[str, LockEntry]) -> Lock | None:
+        """What the file holds now, which must be a lock that loses no entry to --limit."""
         if not path.exists() or (path.is_file() and not path.stat().st_size):
-            return ""
+            return None
         try:
             old = read_lock(path)
         except LabError as error:
@@ -79,4 +87,4 @@ class ActionModule(LockAction):
         }
         if lost := sorted(in_lab & old.entries.keys() - entries.keys()):
             raise LabError(f"{path} would lose the entry {', '.join(lost)}. Include a host of it in --limit.")
-        return decode(path.read_bytes())
+        return old

@@ -16,6 +16,7 @@ from ..plugin_utils.actions.host import HostAction
 from ..plugin_utils.benchmark.expansion import Selection
 from ..plugin_utils.contract.point import Point
 from ..plugin_utils.core.errors import LabError
+from ..plugin_utils.lock.weights import weights_in_force
 from ..plugin_utils.run import estimate, own_files, progress, run_file, schedule
 from ..plugin_utils.run.decisions import Decisions
 from ..plugin_utils.run.folder import RunFolder
@@ -59,6 +60,7 @@ class ActionModule(HostAction):
             folder = RunFolder(options.resume)
             name, seed = (folder.read_run()[key] for key in ("run", "seed"))
         else:
+            weights_in_force(self.variables())  # a lock that cannot be read stops the run before any host is taken
             name = options.name or run_file.fresh_name(options.results, self.variables())
             folder = RunFolder(options.results / name)
             seed = random.SystemRandom().randrange(2**32) if options.seed is None else options.seed

@@ -9,8 +9,10 @@ from typing import Any, ClassVar
 
 from ..plugin_utils.actions.host import HostAction
 from ..plugin_utils.benchmark.expansion import Selection
+from ..plugin_utils.benchmark.weights import check_weights
 from ..plugin_utils.core import forms, members
 from ..plugin_utils.core.errors import LabError, each
+from ..plugin_utils.core.fields import Fields
 from ..plugin_utils.core.roledata import check_libraries
 from ..plugin_utils.report.options import read_options
 from ..plugin_utils.run import evidence
@@ -48,11 +50,18 @@ class ActionModule(HostAction):
             lambda: evidence.read_settings(variables),
             lambda: read_options("report", variables),
         ]
+        if self.is_server() and not options["undoing"]:
+            checks.append(lambda: check_weights(variables, self.cases_of_servers))
         selection = next(it for it in each(checks, lambda check: check()) if isinstance(it, Selection))
         points = _as_shown([asdict(point) for point in selection.points])
         run = {"limits": asdict(RunLimits.read(variables)), "resumes": bool(variables.get("benchmark_resume", str))}
         run["skips_unfit"] = selection.skips_unfit or any(point.optional for point in selection.points)
         return {"points": points, "left_out": _as_shown(selection.skipped), "clients": self.clients(), **run}
+
+    def cases_of_servers(self) -> list[Fields]:
+        """A lab's weights may name a case that only some of its servers have."""
+        others = (self.host_variable(it, "benchmark_cases") for it in self.group("lab_servers") if it != self.host)
+        return [self.variables().child("benchmark_cases"), *(Fields(it, "benchmark_cases") for it in others if it)]
 
     def check_not_control_node(self) -> None:
         allowed = self.variables().need("lab_allow_control_node", forms.boolean)

@@ -14,6 +14,7 @@ from ..plugin_utils.lock import revisions, sorting, text
 from ..plugin_utils.lock.accepted import Accepted, idle, read_accepted
 from ..plugin_utils.lock.entry import LockEntry, plan_of
 from ..plugin_utils.lock.file import lock_path, name_of_entry, read_lock
+from ..plugin_utils.lock.weights import departure
 from ..plugin_utils.run.run_file import collection_version
 
 TO_DECLARED = "Run provision to return to the declared state."
@@ -40,6 +41,8 @@ class ActionModule(LockAction):
             causes = self.release_causes(lock.revision, found, locked, inspection.settings)
             found = [it._replace(reason=causes[it.name]) if it.name in causes else it for it in found]
             self.show_differences(found, locked, entry, accepted)
+            if self.is_server() and (remark := departure(variables, lock.weights)):
+                self.say(f"{self.host}: {remark}", "yellow")
             problems += text.failures(found, causes, collection_version())
         if problems:
             raise LabError(*problems)

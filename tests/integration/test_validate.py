@@ -123,6 +123,20 @@ def test_a_suite_of_another_collection_that_cannot_be_used_is_named(run, tmp_pat
     assert [words for words in problems.values() if words not in " ".join(output.split())] == []
 
 
+def test_a_weight_may_name_another_collections_case_or_another_servers(run):
+    names = ["acme.bench.iperf", "acme.bench.iperf.upload", "cpu.own", "acme.bench.iperf.uplod"]
+    own = {"cpu": {"own": {"params": {"program": "syscall"}}}}
+    hosts = f"[lab_servers]\nsut1\nsut2 benchmark_cases='{json.dumps(own)}'\n[lab_clients]\nload1\n"
+    collections = f"{ROOT}/tests/fixtures/collections:{ROOT}/.venv/collections"
+    weights = json.dumps({"compare_weights": dict.fromkeys(names, 2)})
+
+    rc, output = run(hosts, "-e", weights, ANSIBLE_COLLECTIONS_PATH=collections)
+
+    assert rc != 0
+    assert [name for name in names if f'"{name}" is not' in output] == ["acme.bench.iperf.uplod"]
+    assert 'Did you mean "acme.bench.iperf.upload"' in output
+
+
 def test_a_plugin_still_answers_to_its_released_name(tmp_path):
     plan = {"settings": [], "refusals": [], "pending": ["nginx: start it"]}
     play = {"hosts": "localhost", "gather_facts": False, "tasks": [{"benchlab.poc.verdict": {"plan": plan}}]}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..contract.peak import plan_forms
 from ..contract.suite import Suite
@@ -11,7 +11,13 @@ from ..core.fields import Fields, read
 from ..core.variables import Variables
 from . import catalogue
 
-AddedCases = dict[str, dict[str, dict[str, Any]]]  # the parameters, by suite and case
+
+class AddedCase(NamedTuple):
+    params: dict[str, Any]
+    label: str
+
+
+AddedCases = dict[str, dict[str, AddedCase]]  # by suite and case
 
 
 def read_params(fields: Fields, suite: Suite) -> dict[str, Any]:
@@ -31,13 +37,13 @@ def added_cases(variables: Variables) -> AddedCases:
     return added
 
 
-def _case(suite: str, listed: Fields, typed: str) -> tuple[str, dict[str, Any]]:
+def _case(suite: str, listed: Fields, typed: str) -> tuple[str, AddedCase]:
     name, folder = read(catalogue.case_name, typed, listed.where), catalogue.folder(suite)
     if name.lower() in map(str.lower, folder.cases):
         raise listed.error(typed, f"{suite} has a case of this name. Rename yours, so that results are not mixed up.")
-    case = listed.child(typed, catalogue.case_keys(folder.suite))
+    case = catalogue.labelled(listed.child(typed), catalogue.case_keys(folder.suite))
     params = read_params(catalogue.case_params(case, folder.suite), folder.suite)
     for key in folder.suite.PARAMS if folder.cases and not folder.suite.OWN_PROGRAMS else ():
         if key not in {**folder.defaults, **params} and all(key in it["params"] for it in folder.cases.values()):
             raise case.error("params", f"every case of {suite} sets {key}, which has no default. Add it.")
-    return name, params
+    return name, AddedCase(params, catalogue.label_of(case))

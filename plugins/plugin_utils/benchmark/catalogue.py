@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -23,19 +24,21 @@ from .tools import ToolDeclaration, read_tools
 SHIPPED = Path(__file__).parents[1] / "suites"
 QUALIFIED = re.compile(r"(\w+\.\w+)\.(\w+)")
 LENGTHS = ("quick", "full")
-CASE_KEYS = ("description", "params")
+CASE_KEYS = ("label", "description", "params")
+LONGEST_LABEL = 80
 case_name = forms.matching(r"[A-Za-z0-9][\w.+-]{0,63}", "a case's name: letters, digits and _ . + -")
 
 
 @dataclass(frozen=True)
 class SuiteFolder:
-    """A suite with its suite.yml. Each case has a `description` and its `params` over the `defaults`."""
+    """A suite with its suite.yml. Each case has a `label`, a `description` and its `params` over the `defaults`."""
 
     suite: Suite
     defaults: dict[str, Any]
     cases: dict[str, dict[str, Any]]
     lengths: dict[str, dict[str, Any]]  # an experiment's parameters at each length
     tools: dict[str, ToolDeclaration]
+    label: str = ""  # the area that it measures
 
 
 @cache
@@ -63,16 +66,33 @@ def suite_name(value: Any) -> str:
 def folder(name: str) -> SuiteFolder:
     found, path = _import(name)
     try:
-        data = Fields(roledata.shipped_yaml(path), str(path), ("defaults", "cases", "lengths", "tools"))
+        data = Fields(roledata.shipped_yaml(path), str(path), ("label", "defaults", "cases", "lengths", "tools"))
     except (OSError, yaml.YAMLError) as error:
         raise LabError(f"The suite {name} needs a readable suite.yml beside its suite.py: {error}") from error
     defaults, listed, cases = data.child("defaults", found.PARAMS).data, data.child("cases"), {}
     for key in listed:
-        case = listed.child(key, case_keys(found))
+        case = labelled(listed.child(key), case_keys(found))
         params = {**defaults, **case_params(case, found).data}
-        cases[key] = {"description": case.get("description", str, ""), "params": params}
+        cases[key] = {"label": label_of(case), "description": case.get("description", str, ""), "params": params}
     by_length = {length: data.child("lengths", LENGTHS).child(length, found.PARAMS).data for length in LENGTHS}
-    return SuiteFolder(found, defaults, cases, by_length, read_tools(data.child("tools")))
+    return SuiteFolder(found, defaults, cases, by_length, read_tools(data.child("tools")), label_of(data))
+
+
+def labelled(fields: Fields, known: Iterable[str]) -> Fields:
+    """A mapping that may have a label. Between braces, YAML takes what follows a comma in it for another key."""
+    keys = list(known)
+    for key, following in pairwise(fields):
+        if key == "label" and following not in keys and fields.data[following] is None:
+            raise fields.error(key, f'YAML cut it at the comma before "{following}". Put quotes around the label.')
+    return Fields(fields.data, fields.where, keys)
+
+
+def label_of(fields: Fields) -> str:
+    """Empty where there is none."""
+    label = " ".join(fields.get("label", forms.text, "").split())
+    if len(label) > LONGEST_LABEL:
+        raise fields.error("label", f"it has {len(label)} characters. Shorten it to {LONGEST_LABEL}, to fit a chart.")
+    return label
 
 
 def case_keys(of: Suite) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from ..core.plan import Lab, WorkloadNeeds
 from ..core.services import declared_services
 from ..core.variables import Variables
 from . import catalogue
-from .cases import AddedCases, added_cases, read_params
+from .cases import AddedCase, AddedCases, added_cases, read_params
 from .costs import ServerCosts
 from .experiments import PlanEntry, chosen_plan
 
@@ -119,7 +119,8 @@ def _merged(first: tuple[PlanEntry, Point], second: tuple[PlanEntry, Point]) -> 
         raise LabError(f"{later.where}: {other.label} is already in {earlier.where}. Raise repeats instead.")
     repeats, stage = max(one.repeats, other.repeats), min(one.stage, other.stage)
     entry, point = second if later.origin == "plan" else first
-    return entry, replace(point, repeats=repeats, stage=stage)
+    label = point.entry_label or one.entry_label or other.entry_label
+    return entry, replace(point, repeats=repeats, stage=stage, entry_label=label)
 
 
 def _checked_variant(variant: Mapping[str, Any], lab_under: LabUnder, shipped: bool) -> Lab:
@@ -154,13 +155,14 @@ def _points(entry: PlanEntry, repeats: int, lab: Lab, added: AddedCases) -> list
     folder, own = catalogue.folder(name), added.get(name, {})
     suite, case = folder.suite, entry.need("case", forms.choice(*folder.cases, *own, what=f"case of {name}"))
     inherited = folder.defaults if case in own else folder.cases[case]["params"]
+    own_case = own[case] if case in own else AddedCase({}, folder.cases[case]["label"])
     known = peak.plan_forms(suite, [*entry.child("params"), *entry.child("sweep")])
     fixed, sweep = entry.child("params", known), entry.child("sweep", known)
     for both in set(fixed) & set(sweep):
         raise sweep.error(both, "this is in params too. Keep one of the two.")
     pool = _pool(entry, suite, lab)
     declared = {**read_params(fixed, suite), **({"pool": pool} if "pool" in entry else {})}
-    base = {**read_params(Fields(inherited, case), suite), **own.get(case, {}), **({"pool": pool} if pool else {})}
+    base = {**read_params(Fields(inherited, case), suite), **own_case.params, **({"pool": pool} if pool else {})}
     swept = {key: _axis(sweep, key, known[key]) for key in sweep}
     points = [
         Point(
@@ -171,7 +173,9 @@ def _points(entry: PlanEntry, repeats: int, lab: Lab, added: AddedCases) -> list
             {**base, **declared, **chosen},
             repeats=entry.get("repeats", forms.integer(1), repeats),
             stage=entry.get("stage", forms.integer(1), 1),
-            case_params=own.get(case, {}),
+            case_params=own_case.params,
+            entry_label=catalogue.label_of(entry),
+            case_label=own_case.label,
             optional=entry.origin != "plan",
         )
         for variant in _combinations(_varied(entry.child("vary"), pool or _default_pool(lab)))

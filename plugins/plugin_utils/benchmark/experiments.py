@@ -15,7 +15,7 @@ from . import catalogue
 from .catalogue import LENGTHS
 
 AXES = ("params", "sweep", "vary")
-ENTRY_KEYS = ("suite", "case", "pool", *AXES, "repeats", "stage")
+ENTRY_KEYS = ("suite", "case", "label", "pool", *AXES, "repeats", "stage")
 INCLUDE_KEYS = ("experiment", "length", "pool", "repeats", "stage")
 FILE_ENDINGS = (".yml", ".yaml", ".json")
 Origin = Literal["plan", "shipped experiment", "experiment file"]
@@ -40,7 +40,7 @@ class Experiment:
 
     def entries(self, length: str, pool: str | None) -> list[PlanEntry]:
         def entry(index: int) -> PlanEntry:
-            fields = Fields(self.plan[index], f"{self.where}[{index}]", (*ENTRY_KEYS, *LENGTHS))
+            fields = catalogue.labelled(Fields(self.plan[index], f"{self.where}[{index}]"), (*ENTRY_KEYS, *LENGTHS))
             return PlanEntry(at_length(fields, length, pool), fields.where, self.origin)
 
         return each(range(len(self.plan)), entry)
@@ -64,7 +64,7 @@ def chosen_plan(variables: Variables) -> ChosenPlan:
     def expanded(item: Fields) -> list[PlanEntry]:
         if "experiment" in item.data:
             return _included(Fields(item.data, item.where, INCLUDE_KEYS), variables, length)
-        return [PlanEntry(Fields(item.data, item.where, (*ENTRY_KEYS, "experiment")).data, item.where)]
+        return [PlanEntry(catalogue.labelled(item, (*ENTRY_KEYS, "experiment")).data, item.where)]
 
     entries = [entry for found in each(variables.children("benchmark_plan"), expanded) for entry in found]
     return ChosenPlan(entries, _repeats(variables, "full"), None, variables.need("benchmark_skip_unfit", forms.boolean))

@@ -38,6 +38,8 @@ class Point:
     optional: bool = False  # whether a host that cannot run it leaves it out, as for an experiment's
     peak: str | None = None  # the load parameter that was declared as `peak`
     files: Mapping[str, str] = field(default_factory=dict)  # the content of each of the user's files, as a checksum
+    entry_label: str = field(default="", compare=False)  # what a report calls it; no part of what is measured
+    case_label: str = field(default="", compare=False)
 
     def with_values(self, values: Mapping[str, Any]) -> Point:
         """The point as if it had been declared with these parameters too."""

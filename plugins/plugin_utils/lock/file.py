@@ -16,6 +16,7 @@ from ..core.fields import Fields
 from ..core.spelling import advice
 from .entry import LockEntry
 from .revisions import FIRST, current_revision
+from .weight_form import read_weights
 
 FORMAT = 1
 PARTS = ("software", "limits", "settings", "unsupported", "derived", "benchmark")
@@ -36,6 +37,7 @@ class Lock:
     entries: dict[str, dict[str, Any]]
     hardware: dict[str, dict[str, Any]]
     revision: int
+    weights: dict[str, float] | None = None
 
     def entry(self, name: str) -> LockEntry:
         if name not in self.entries:
@@ -67,11 +69,12 @@ def locked_packages(variables: Fields, server: bool) -> dict[str, str]:
     return dict(entry["software"].get("packages", {})) if entry else {}
 
 
-def render(entries: Mapping[str, LockEntry]) -> str:
+def render(entries: Mapping[str, LockEntry], weights: Mapping[str, float] | None = None) -> str:
     """The same entries give the same bytes."""
     document = {
         "format": FORMAT,
         "revision": current_revision(),
+        **({"weights": {name: _plain(weights[name]) for name in sorted(weights)}} if weights else {}),
         "entries": {
             name: {part: _sorted(getattr(entries[name], part)) for part in PARTS if getattr(entries[name], part)}
             for name in sorted(entries)
@@ -92,7 +95,7 @@ def read_lock(path: Path) -> Lock:
             f"lock_file: {path} has format {document['format']}, from a newer benchlab.poc. Upgrade the collection."
         )
     try:
-        fields = Fields(document, "the file", ("format", "revision", "entries", "hardware"))
+        fields = Fields(document, "the file", ("format", "revision", "weights", "entries", "hardware"))
         entries, hardware = (Fields(fields.get(key, forms.anything, {}), key) for key in ("entries", "hardware"))
         if not entries.data or entries.data.keys() != hardware.data.keys():
             raise LabError("entries and hardware must name the same entries. It may have been cut short.")
@@ -101,6 +104,7 @@ def read_lock(path: Path) -> Lock:
             {name: _entry(entries.child(name, PARTS)) for name in entries},
             {name: hardware.child(name).data for name in hardware},
             fields.get("revision", forms.integer(FIRST), FIRST),
+            read_weights(fields, "weights") or None,
         )
     except LabError as error:
         raise LabError(*(f"lock_file: {path}: {problem}" for problem in error.problems), WAY_OUT) from error
@@ -130,6 +134,10 @@ def _load(path: Path) -> Any:
         ) from error
     except ValueError as error:
         raise LabError(f"lock_file: {error} {WAY_OUT}") from error
+
+
+def _plain(weight: float) -> float:
+    return int(weight) if weight % 1 == 0 else weight
 
 
 def _sorted(value: Any) -> Any:

@@ -13,6 +13,7 @@ from typing import Any
 import yaml
 from ansible.release import __version__ as ansible_version
 
+from ..benchmark import labels
 from ..benchmark.experiments import chosen_plan
 from ..contract.point import digest
 from ..core import forms, roledata
@@ -20,6 +21,7 @@ from ..core.display import counted
 from ..core.redaction import without
 from ..core.variables import Variables
 from ..lock.revisions import FIRST, current_revision
+from ..lock.weights import weights_in_force
 from ..record.host_file import compared_limits, identity
 from . import own_files, schedule
 from .folder import file_name
@@ -78,6 +80,9 @@ def opened(
         "interleaved": schedule.interleaved(point for plan in points.values() for point in plan),
         "timing": {"switch_seconds": 0.0, "prepare_seconds": 0.0},
     }
+    if not stored and (weights := weights_in_force(variables)):
+        first["weights"] = weights
+    named = labels.listed(stored.get("labels", []), (point for plan in points.values() for point in plan))
     expected = {**stored.get("expected_by_host", {}), **{it: sum(p.repeats for p in points[it]) for it in points}}
     skipped = [{"host": name, **skip} for name, selection in selections.items() for skip in selection.skipped]
     return {
@@ -91,6 +96,7 @@ def opened(
         "basis": {**stored.get("basis", {}), **{name: basis(state) for name, state in states.items()}},
         "skipped": [skip for skip in stored.get("skipped", []) if skip["host"] not in states] + skipped,
         "files": own_files.listed(stored.get("files", []), states.values()),
+        "labels": [{**it, "label": without(hidden, it["label"])} for it in named],
         "lost": {},
         "notes": [*stored["notes"], f"Resumed at {now}."] if stored else [],
     }

@@ -8,12 +8,12 @@ argument_specs:
     options:
       benchmark_plan:
         description: >-
-          What to measure. Each entry has C(suite) and C(case), and may have C(pool), C(params), C(sweep), C(vary),
-          C(repeats) and C(stage). An entry with C(experiment) includes that experiment, by name or from a file.
+          What to measure. Each entry has C(suite) and C(case), and may have C(label), C(pool), C(params), C(sweep),
+          C(vary), C(repeats) and C(stage). An entry with C(experiment) includes that experiment, by name or from a file.
         type: raw
         default: []
       benchmark_cases:
-        description: Cases of your own, by suite and name, each with C(params) and perhaps a C(description).
+        description: Cases of your own, by suite and name, each with C(params) and perhaps a C(label) and a C(description).
         type: raw
         default: {}
       benchmark_experiment:

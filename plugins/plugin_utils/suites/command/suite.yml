@@ -1,6 +1,9 @@
 ---
+label: Applications
+
 cases:
   openssl_speed:
+    label: Cryptography with OpenSSL
     description: The throughput of a cipher or digest in OpenSSL, with a process on each CPU
     argv: [openssl, speed, -mr, -elapsed, -multi, "{cpus}", -seconds, "{seconds}", -bytes, "{bytes}", -evp, "{algorithm}"]
     params: {seconds: 10, bytes: 16384, algorithm: aes-256-gcm}
@@ -8,6 +11,7 @@ cases:
     metrics:
       throughput: {pattern: '^\+F:\d+:[^:]+:([0-9.]+)', unit: B/s}
   redis:
+    label: Redis requests
     description: One command of redis-benchmark against a redis that keeps nothing on disk
     server:
       argv: [redis-server, --bind, "{address}", --port, "{port}", --protected-mode, "no", --save, "", --maxclients, "65000"]

@@ -1,4 +1,6 @@
 ---
+label: Web response time
+
 defaults:
   rate: 1000  # requests a second, of all clients together
   protocol: http
@@ -12,6 +14,7 @@ defaults:
 
 cases:
   fixed_rate:
+    label: Requests at a fixed rate
     description: HTTP requests at a fixed rate, each timed from when it was due.
 
 lengths:

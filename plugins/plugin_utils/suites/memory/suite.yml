@@ -1,4 +1,6 @@
 ---
+label: Memory
+
 defaults:
   duration: 5s
   size: auto  # well beyond the last-level caches
@@ -9,18 +11,23 @@ defaults:
 
 cases:
   copy:
+    label: Memory bandwidth, copy
     description: The bandwidth of out = a
     params: {program: bandwidth, kernel: copy}
   scale:
+    label: Memory bandwidth, multiply
     description: The bandwidth of out = 3 a
     params: {program: bandwidth, kernel: scale}
   add:
+    label: Memory bandwidth, add
     description: The bandwidth of out = a + b
     params: {program: bandwidth, kernel: add}
   triad:
+    label: Memory bandwidth, multiply and add
     description: The bandwidth of out = a + 3 b
     params: {program: bandwidth, kernel: triad}
   latency:
+    label: Memory access time
     description: The time of a load that depends on the one before it
     params: {program: latency}
 

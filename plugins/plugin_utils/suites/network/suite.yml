@@ -1,4 +1,6 @@
 ---
+label: Network
+
 defaults:
   measure: throughput
   direction: both  # at once; or to_server, from_server
@@ -10,8 +12,10 @@ defaults:
 
 cases:
   throughput:
+    label: Network throughput
     description: TCP throughput and retransmits between the server and its clients with iperf3, and the path's MTU.
   latency:
+    label: Network round trip
     description: The time of a TCP round trip from each client to the server, with percentiles, and the path's MTU.
     params: {measure: latency}
 

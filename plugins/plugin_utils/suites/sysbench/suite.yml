@@ -1,4 +1,6 @@
 ---
+label: Database
+
 defaults:
   threads: 16  # of all clients together; 4x means 4 for each CPU of MySQL
   tables: 8
@@ -9,24 +11,31 @@ defaults:
 
 cases:
   oltp_point_select:
+    label: Lookups by key
     description: One lookup by primary key.
     params: {script: oltp_point_select}
   oltp_read_only:
+    label: Read-only transactions
     description: Transactions of ten lookups and four range queries.
     params: {script: oltp_read_only}
   oltp_read_write:
+    label: Read-write transactions
     description: The read-only transaction with two updates, a delete and an insert.
     params: {script: oltp_read_write}
   oltp_write_only:
+    label: Write-only transactions
     description: Transactions of two updates, a delete and an insert.
     params: {script: oltp_write_only}
   oltp_update_index:
+    label: Indexed updates
     description: One update of an indexed column.
     params: {script: oltp_update_index}
   oltp_insert:
+    label: Inserts
     description: One insert at the end of a table.
     params: {script: oltp_insert}
   full_count:
+    label: Counting a whole table
     description: Counting every row of a table, with InnoDB's parallel read threads.
     params: {script: full_count, threads: 1, tables: 1, table_size: 8000000, warmup: 0s}
 

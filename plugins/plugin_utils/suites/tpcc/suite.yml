@@ -1,4 +1,6 @@
 ---
+label: Order processing
+
 defaults:
   warehouses: 10x  # of about 86M each; 10x means 10 for each CPU of MySQL
   threads: 4x  # of all clients together
@@ -7,6 +9,7 @@ defaults:
 
 cases:
   standard:
+    label: Orders, derived from TPC-C
     description: >-
       TPC-C's five transactions in their standard mix, without waits between them.
       Derived from TPC-C, and not comparable with audited results.

@@ -1,4 +1,6 @@
 ---
+label: Web server
+
 defaults:
   protocol: http
   certificate: ecdsa
@@ -12,14 +14,18 @@ defaults:
 
 cases:
   keepalive:
+    label: HTTP, open connections
     description: HTTP requests on connections that stay open.
   new_connection:
+    label: HTTP, new connections
     description: HTTP with a new connection for each request.
     params: {keepalive: false}
   https_keepalive:
+    label: HTTPS, open connections
     description: HTTPS requests on connections that stay open.
     params: {protocol: https}
   https_new_connection:
+    label: HTTPS, new connections
     description: HTTPS with a new connection, and so a full handshake, for each request.
     params: {protocol: https, keepalive: false}
 

@@ -13,6 +13,7 @@ from ..plugin_utils.core.errors import LabError
 from ..plugin_utils.core.readback import faults
 from ..plugin_utils.lab import Inspection
 from ..plugin_utils.record.host_file import host_file
+from ..plugin_utils.run import extension
 from ..plugin_utils.run.estimate import time_a_call
 from ..plugin_utils.run.fitting import Fitter
 from ..plugin_utils.run.participant import Participant
@@ -73,3 +74,6 @@ class ActionModule(RunAction):
         own.varied_files = fitter.service_files()
         for note in fitter.notes(own.selection):
             participant.say(note)
+        if participant.run.extends:
+            for note in extension.corrections(participant.run.folder, self.host, own.selection.points, fitter.context):
+                participant.say(note, "yellow")

@@ -5,8 +5,7 @@ from __future__ import annotations
 import random
 import tempfile
 import time
-from collections import defaultdict
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -17,8 +16,7 @@ from ..plugin_utils.benchmark.expansion import Selection
 from ..plugin_utils.contract.point import Point
 from ..plugin_utils.core.errors import LabError
 from ..plugin_utils.lock.weights import weights_in_force
-from ..plugin_utils.run import estimate, own_files, progress, run_file, schedule
-from ..plugin_utils.run.decisions import Decisions
+from ..plugin_utils.run import estimate, opening, progress, run_file, schedule
 from ..plugin_utils.run.folder import RunFolder
 from ..plugin_utils.run.forecast import ALL_STAGES, Forecast, RunLimits, ServerPlan, forecast
 from ..plugin_utils.run.options import RunOptions
@@ -46,7 +44,8 @@ class ActionModule(HostAction):
     def preview(self) -> dict[str, Any]:
         expected = self._provisional()
         planned = expected.steps or any(it.skipped for it in expected.selections.values())
-        self.say(progress.overview(expected, fitted=False) if planned else NO_PLAN)
+        adding = f"To add to run {folder.name}: " if (folder := self._extended()) else ""
+        self.say(adding + progress.overview(expected, fitted=False) if planned else NO_PLAN)
         return {"samples": sum(len(it.servers) for it in expected.steps if not it.pilot), "seconds": expected.seconds}
 
     def begin(self) -> dict[str, Any]:
@@ -56,8 +55,8 @@ class ActionModule(HostAction):
         if not expected.steps:
             return self.preview()
         options = RunOptions.read(self.variables(), self.task_vars.get("ansible_inventory_sources", []))
-        if options.resume:
-            folder = RunFolder(options.resume)
+        if options.stored_run:
+            folder = RunFolder(options.stored_run)
             name, seed = (folder.read_run()[key] for key in ("run", "seed"))
         else:
             weights_in_force(self.variables())  # a lock that cannot be read stops the run before any host is taken
@@ -65,39 +64,21 @@ class ActionModule(HostAction):
             folder = RunFolder(options.results / name)
             seed = random.SystemRandom().randrange(2**32) if options.seed is None else options.seed
         state = RunState(Path(tempfile.mkdtemp(dir=constants.DEFAULT_LOCAL_TMP)))
-        state.keep_run(Run(name, folder, seed, bool(options.resume), self._lease_seconds(expected)))
+        lease_seconds = self._lease_seconds(expected)
+        state.keep_run(Run(name, folder, seed, bool(options.stored_run), lease_seconds, extends=bool(options.extend)))
         return {"run_state": str(state.path), "desk": str(state.path), "run": name, "folder": str(folder.path)}
 
     def open(self, state: RunState) -> dict[str, Any]:
         self._need_server()
         run, invited = state.run(), self._invited()
         hosts = {name: it for name, it in state.hosts(invited).items() if it.selection and not it.lost}
-        stored, limits = run.folder.read_run() if run.resumed else {}, RunLimits.read(self.variables())
-        if run.resumed:
-            changed = run_file.changes_since(stored, hosts, limits)
-            if changed:
-                raise LabError(f'Run "{run.name}" cannot be resumed. Undo the change, or start a new run.', *changed)
-            run.folder.mend()
-        decisions: defaultdict[str, Decisions] = defaultdict(lambda: Decisions(limits.precision))
-        done = run.folder.replay(decisions) if run.resumed else set()
-        servers = {
-            name: ServerPlan(it.selection, list(it.host.clients), it.call_seconds, decisions[name])
-            for name, it in hosts.items()
-            if it.selection
-        }
-        expected = forecast(servers, limits, run.seed, done, run_file.last_stage(stored, limits))
-        if not run.resumed:
-            run.folder.create()
+        expected, hosts = opening.open_run(run, invited, hosts, self.variables())
         run.steps, run.segments, run.spending = expected.steps, schedule.segments(expected.steps), expected.spending
         run.lease_seconds, run.opened = max(run.lease_seconds, self._lease_seconds(expected)), time.monotonic()
-        own_files.store(run.folder.path, hosts.values())
-        run.folder.write_run(run_file.opened(stored, run, invited, hosts, expected, self.variables()))
-        for name, host in hosts.items():
-            if name not in stored.get("basis", {}):
-                run.folder.write_host(host.record)
-            state.keep(replace(host, selection=expected.selections[name], decisions=decisions[name]))
+        for host in hosts.values():
+            state.keep(host)
         state.keep_run(run)
-        self.say(f"Run {run.name}: {progress.overview(expected)}")
+        self.say(f"{'Adding to run' if run.extends else 'Run'} {run.name}: {progress.overview(expected)}")
         segments = [asdict(segment) for segment in run.segments]
         return {"changed": True, "segments": segments, "legs": segments}
 
@@ -106,10 +87,11 @@ class ActionModule(HostAction):
         run, invited = state.run(), self._invited()
         hosts = state.hosts(invited)
         active = [str(host) for host in self.task_vars["ansible_play_hosts"]]
-        statuses = list(run.folder.statuses().values())
+        statuses = run.folder.statuses()
         record = run_file.closed(run.folder.read_run(), invited, active, hosts, statuses)
         run.folder.write_run(record)
-        return {"changed": True, "samples": len(statuses), "problems": run_file.problems(record, statuses)}
+        problems = run_file.problems(record, list(statuses.values()))
+        return {"changed": True, "samples": len(statuses), "problems": problems}
 
     def _need_server(self) -> None:
         """A task with run_once runs on the play's first host, and the run's variables are those of a server."""
@@ -121,6 +103,9 @@ class ActionModule(HostAction):
         lab = {*self.group("lab_servers"), *self.group("lab_clients")}
         return [str(host) for host in self.task_vars["ansible_play_hosts_all"] if host in lab]
 
+    def _extended(self) -> Path | None:
+        return next((Path(it["extends"]) for it in self.validated().values() if it["extends"]), None)
+
     def _provisional(self) -> Forecast:
         """The schedule as far as the inventory alone tells it, with the limits of its first server."""
         answers = self.validated()
@@ -129,6 +114,8 @@ class ActionModule(HostAction):
             for name, it in answers.items()
         }
         limits = next((RunLimits(**it["limits"]) for it in answers.values()), RunLimits())
+        if folder := self._extended():
+            return opening.preview_extension(RunFolder(folder), servers, limits)
         if not any(it["resumes"] for it in answers.values()):
             try:
                 return forecast(servers, limits, seed=0)

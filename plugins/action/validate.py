@@ -39,13 +39,14 @@ class ActionModule(HostAction):
         if self.host not in self.group("lab_servers") + self.group("lab_clients"):
             return {"skipped": True, "msg": "This host is not in the lab."}
         variables = self.variables()
+        inventories = self.task_vars.get("ansible_inventory_sources", [])
         checks: list[Callable[[], object]] = [
             self.check_spelling,
             self.check_not_control_node,
             lambda: self.desired(undoing=options["undoing"]),
             (lambda: Selection(skips_unfit=False)) if options["undoing"] else self.selection,
             check_libraries,
-            lambda: RunOptions.read(variables, self.task_vars.get("ansible_inventory_sources", [])),
+            lambda: RunOptions.read(variables, inventories).check_stored_run(variables),
             lambda: RunLimits.read(variables),
             lambda: evidence.read_settings(variables),
             lambda: read_options("report", variables),
@@ -55,6 +56,7 @@ class ActionModule(HostAction):
         selection = next(it for it in each(checks, lambda check: check()) if isinstance(it, Selection))
         points = _as_shown([asdict(point) for point in selection.points])
         run = {"limits": asdict(RunLimits.read(variables)), "resumes": bool(variables.get("benchmark_resume", str))}
+        run["extends"] = str(RunOptions.read(variables, inventories).extend or "")
         run["skips_unfit"] = selection.skips_unfit or any(point.optional for point in selection.points)
         return {"points": points, "left_out": _as_shown(selection.skipped), "clients": self.clients(), **run}
 

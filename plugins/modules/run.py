@@ -25,7 +25,7 @@ options:
   part:
     description:
       - V(preview) prints the schedule that the inventory gives. V(begin) names the run.
-      - V(open) makes or resumes its folder and fixes the schedule. V(close) records how it ended.
+      - V(open) makes, resumes or extends its folder and fixes the schedule. V(close) records how it ended.
     type: str
     choices: [preview, begin, open, close]
     required: true

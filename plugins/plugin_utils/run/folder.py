@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ...module_utils.system import state
 from ...module_utils.system.errors import StateError
@@ -23,6 +23,14 @@ from .schedule import Stored
 T = TypeVar("T")
 FORMAT = 1
 SAMPLES, PILOTS = "samples.jsonl", "pilots.jsonl"
+Repeat = tuple[str, str, int]  # a host, a point's key and a repeat
+
+
+class Measured(NamedTuple):
+    """How a point's latest sample was measured."""
+
+    method: int
+    pool: str | None
 
 
 def file_name(text: str) -> str:
@@ -49,6 +57,16 @@ class RunFolder:
             return state.load(self.path / "run.json", FORMAT) or {}
         except StateError as error:
             raise LabError(str(error)) from error
+
+    def read_host(self, name: str) -> dict[str, Any]:
+        file = self.path / f"hosts/{file_name(name)}.json"
+        try:
+            record = state.load(file, FORMAT)
+        except StateError as error:
+            raise LabError(str(error)) from error
+        if not record:
+            raise LabError(f"{file} is missing, so nothing tells whether {name} has changed. Put it back.")
+        return record
 
     def write_run(self, run: Mapping[str, Any]) -> None:
         self._write("run.json", {"format": FORMAT, **run})
@@ -83,9 +101,19 @@ class RunFolder:
                 except ValueError:
                     stream.truncate(len(content) - len(last))
 
-    def statuses(self) -> dict[tuple[str, str, int], str]:
-        """The status of each stored sample, by host, point's key and repeat."""
+    def statuses(self) -> dict[Repeat, str]:
+        """The status of each stored sample, in the order of the file."""
         return dict(self._read(self.path / SAMPLES, lambda it: ((it["host"], key_of(it), it["repeat"]), it["status"])))
+
+    def measured(self, host: str) -> dict[str, Measured]:
+        """By a point's key. A sample that failed before it ran tells nothing."""
+
+        def read(record: dict[str, Any]) -> tuple[str, Measured] | None:
+            if record["host"] != host or "resolved" not in record:
+                return None
+            return key_of(record), Measured(record["work"].get("method", 1), record["resolved"].get("pool"))
+
+        return dict(filter(None, self._read(self.path / SAMPLES, read)))
 
     def replay(self, decisions: Mapping[str, Decisions]) -> set[Stored]:
         """Show each host's decisions the stored pilots and samples, and give which those are."""
@@ -97,7 +125,7 @@ class RunFolder:
         return {stored for file in self._logs() for stored in self._read(file, note)}
 
     def _read(self, file: Path, read: Callable[[dict[str, Any]], T]) -> Iterator[T]:
-        for number, line in enumerate(decode(file.read_bytes()).split("\n"), 1):
+        for number, line in enumerate(decode(file.read_bytes() if file.exists() else b"").split("\n"), 1):
             try:
                 if line.strip():
                     yield read(json.loads(line))

@@ -118,7 +118,7 @@ def _up_to(
     done: Collection[schedule.Stored],
     reason: str,
 ) -> Forecast:
-    selections = {name: _cut(it.selection, stage, reason) for name, it in servers.items()}
+    selections = {name: _cut(it.selection, stage, reason, name, done) for name, it in servers.items()}
     plans = {name: selection.points for name, selection in selections.items() if selection.points}
     steps = schedule.build(plans, {name: servers[name].clients for name in plans}, seed, done)
     calls = {name: it.call_seconds or estimate.USUAL_CALL_SECONDS for name, it in servers.items()}
@@ -127,11 +127,13 @@ def _up_to(
     return Forecast(steps, spending, selections, limits, stage)
 
 
-def _cut(selection: Selection, stage: int | None, reason: str) -> Selection:
+def _cut(
+    selection: Selection, stage: int | None, reason: str, server: str, done: Collection[schedule.Stored]
+) -> Selection:
     if stage is None:
         return selection
     kept = replace(selection, points=[it for it in selection.points if it.stage <= stage], skipped=[*selection.skipped])
     for point in selection.points:
-        if point.stage > stage:
+        if point.stage > stage and (server, point.key, point.repeats, False) not in done:
             kept.skip(point, reason)
     return kept

@@ -40,6 +40,20 @@ def of_host(state: HostState) -> list[UserFile]:
     return list(dict.fromkeys([*found, *state.varied_files]))
 
 
+def contents(point: Point, server: Host) -> dict[str, str]:
+    """Of the point's files and its service's, by name."""
+    return {**point.files, **{it.name: it.content for it in _of_service(point, server)}}
+
+
+def edited(stored: Sequence[Mapping[str, Any]], states: Iterable[HostState]) -> list[str]:
+    """The paths of files that have taken the place of a stored one: the same part and name, with other content."""
+    files, known = _of_hosts(states), {it["content"] for it in stored}
+    in_use = {file.content for file in files}
+    gone = {(it["name"], it["stored"] and Path(it["stored"]).name) for it in stored if it["content"] not in in_use}
+    new = (file for file in files if file.content not in known)
+    return sorted({file.path for file in new if gone & {(file.name, Path(_name(file)).name), (file.name, None)}})
+
+
 def check_unchanged(point: Point) -> None:
     for file in catalogue.suite(point.suite).user_files(point) if point.files else ():
         if point.files.get(file.name) != file.content:
@@ -48,7 +62,7 @@ def check_unchanged(point: Point) -> None:
 
 def summary(context: SampleContext) -> str:
     """For a sample's `work`."""
-    files = {**context.point.files, **{it.name: it.content for it in _of_service(context.point, context.server)}}
+    files = contents(context.point, context.server)
     return " ".join(f"{name}={content[:12]}" for name, content in sorted(files.items())) or "none"
 
 

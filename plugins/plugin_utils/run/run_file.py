@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import platform
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from ansible.release import __version__ as ansible_version
 
 from ..benchmark import labels
 from ..benchmark.experiments import chosen_plan
-from ..contract.point import digest
+from ..contract.point import Point, digest
 from ..core import forms, roledata
 from ..core.display import counted
 from ..core.redaction import without
@@ -23,12 +24,14 @@ from ..core.variables import Variables
 from ..lock.revisions import FIRST, current_revision
 from ..lock.weights import weights_in_force
 from ..record.host_file import compared_limits, identity
-from . import own_files, schedule
-from .folder import file_name
+from . import extension, new_plan, own_files, schedule
+from .folder import Repeat, file_name
 from .forecast import ALL_STAGES, Forecast, RunLimits
 from .samples import timestamp
 from .state import HostState, Run
 from .variants import fingerprint
+
+APART_FROM_PLAN = ("limit on CPU time, memory or files", "load generators")  # the parts of a basis that no plan alters
 
 
 def collection_version() -> str:
@@ -83,9 +86,12 @@ def opened(
     if not stored and (weights := weights_in_force(variables)):
         first["weights"] = weights
     named = labels.listed(stored.get("labels", []), (point for plan in points.values() for point in plan))
-    expected = {**stored.get("expected_by_host", {}), **{it: sum(p.repeats for p in points[it]) for it in points}}
+    held = list(run.folder.statuses())
+    planned = {repeat for name in points for it in points[name] for repeat in _repeats(name, it, it.repeats)}
+    expected = {**stored.get("expected_by_host", {}), **_by_host({*held, *planned}, points)}
     skipped = [{"host": name, **skip} for name, selection in selections.items() for skip in selection.skipped]
-    return {
+    stored = extension.begun(stored, first, held) if run.extends else stored
+    record = {
         **first,
         **stored,
         "state": "running",
@@ -94,12 +100,35 @@ def opened(
         "expected": sum(expected.values()),
         "expected_by_host": expected,
         "basis": {**stored.get("basis", {}), **{name: basis(state) for name, state in states.items()}},
+        "point_basis": _point_basis(stored.get("point_basis", {}), states),
         "skipped": [skip for skip in stored.get("skipped", []) if skip["host"] not in states] + skipped,
         "files": own_files.listed(stored.get("files", []), states.values()),
         "labels": [{**it, "label": without(hidden, it["label"])} for it in named],
         "lost": {},
-        "notes": [*stored["notes"], f"Resumed at {now}."] if stored else [],
+        "notes": [*stored.get("notes", []), *([f"Resumed at {now}."] if stored and not run.extends else [])],
     }
+    if not stored.get("extensions"):
+        return record
+    return {
+        **record,
+        "interleaved": stored["interleaved"] and first["interleaved"],
+        "skipped": extension.still_skipped([*stored["skipped"], *skipped], {*held, *planned}),
+        "extensions": extension.tallied(stored["extensions"], held, planned, states),
+    }
+
+
+def _repeats(host: str, point: Point, total: int) -> list[Repeat]:
+    return [(host, point.key, repeat) for repeat in range(1, total + 1)]
+
+
+def _by_host(repeats: Iterable[Repeat], hosts: Iterable[str]) -> dict[str, int]:
+    """What a host holds is expected of it too, although the present plan may not ask for it."""
+    counts = Counter(host for host, _key, _repeat in repeats)
+    return {name: counts[name] for name in hosts}
+
+
+def _point_basis(stored: Mapping[str, Any], states: Mapping[str, HostState]) -> dict[str, Any]:
+    return {**stored, **{name: {**stored.get(name, {}), **new_plan.point_basis(it)} for name, it in states.items()}}
 
 
 def closed(
@@ -107,10 +136,12 @@ def closed(
     invited: Sequence[str],
     active: Collection[str],
     states: Mapping[str, HostState],
-    statuses: Sequence[str],
+    statuses: Mapping[Repeat, str],
 ) -> dict[str, Any]:
     reasons = {name: _why_lost(states.get(name), name in active) for name in invited}
-    expected = {**record["expected_by_host"], **{name: _expected(it) for name, it in states.items() if it.selection}}
+    fitted = {name: it for name, it in states.items() if it.selection}
+    decided = {repeat for name, it in fitted.items() for repeat in _decided(name, it)}
+    expected = {**record["expected_by_host"], **_by_host({*statuses, *decided}, fitted)}
     ended = {
         **record,
         "expected": sum(expected.values()),
@@ -122,12 +153,14 @@ def closed(
             for name, spent in record["timing"].items()
         },
     }
-    return {**ended, "state": "failed" if problems(ended, statuses) else "complete"}
+    if record.get("extensions"):
+        ended["extensions"] = extension.tallied(record["extensions"], list(statuses), (), ())
+    return {**ended, "state": "failed" if problems(ended, list(statuses.values())) else "complete"}
 
 
-def _expected(state: HostState) -> int:
+def _decided(host: str, state: HostState) -> list[Repeat]:
     points = state.selection.points if state.selection else []
-    return sum(state.decisions.repeats(point) or point.repeats for point in points)
+    return [repeat for it in points for repeat in _repeats(host, it, state.decisions.repeats(it) or it.repeats)]
 
 
 def problems(record: Mapping[str, Any], statuses: Sequence[str]) -> list[str]:
@@ -136,7 +169,8 @@ def problems(record: Mapping[str, Any], statuses: Sequence[str]) -> list[str]:
         found.append(f"{statuses.count('failed')} of {counted(len(statuses), 'sample')} failed. The report says why.")
     if len(statuses) < record["expected"]:
         missing = counted(record["expected"] - len(statuses), "sample")
-        found.append(f"{missing} did not run. To carry on, add -e benchmark_resume={record['run']}.")
+        instead = " in place of benchmark_extend" if record.get("extensions") else ""
+        found.append(f"{missing} did not run. To carry on, add -e benchmark_resume={record['run']}{instead}.")
     return found
 
 
@@ -163,25 +197,38 @@ def basis(state: HostState) -> dict[str, Any]:
     }
 
 
-def changes_since(stored: Mapping[str, Any], states: Mapping[str, HostState], limits: RunLimits) -> list[str]:
+def changes_since(
+    stored: Mapping[str, Any], states: Mapping[str, HostState], limits: RunLimits, replanned: Collection[str] = ()
+) -> list[str]:
     """What differs from when the run began, so that new samples would not be repeats of the old ones.
 
-    A host that was lost from the start may join now.
+    A host that was lost from the start may join now. Of those that are `replanned`, `new_plan` compares the rest.
     """
-    found = [f"{name} was not in it." for name in states if name not in stored["hosts"]]
+    found = changes_in_inventory(stored, states, limits)
     for name, state in states.items():
         then, now = stored["basis"].get(name, {}), basis(state)
-        found += [f"{name}: the {part} changed since it began." for part in then if then[part] != now[part]]
+        parts = (part for part in then if name not in replanned or part in APART_FROM_PLAN)
+        found += [f"{name}: the {part} changed since it began." for part in parts if then[part] != now[part]]
+    return found
+
+
+def changes_in_inventory(stored: Mapping[str, Any], hosts: Iterable[str], limits: RunLimits) -> list[str]:
+    found = [f"{name} was not in it." for name in hosts if name not in stored["hosts"]]
     if stored.get("precision") != limits.precision:
         began = f"{stored['precision']:.2%}" if stored.get("precision") else "none"
         found.append(f"benchmark_precision changed: it began with {began}.")
-    release = (stored.get("versions") or {}).get("benchlab.poc")
-    if found and release and release != collection_version():
-        found.append(
-            f"It began with benchlab.poc {release}, and this is {collection_version()}, which may have corrected "
-            f"a setting. If you changed nothing, finish it with {release}."
-        )
     return found
+
+
+def other_release(stored: Mapping[str, Any], extends: bool) -> list[str]:
+    """A possible cause of changes that the user did not make."""
+    release = (stored.get("versions") or {}).get("benchlab.poc")
+    if not release or release == collection_version():
+        return []
+    return [
+        f"It began with benchlab.poc {release}, and this is {collection_version()}, which may have corrected "
+        f"a setting." + ("" if extends else f" If you changed nothing, finish it with {release}.")
+    ]
 
 
 def last_stage(stored: Mapping[str, Any], limits: RunLimits) -> int | None:

@@ -27,6 +27,8 @@ CLOCK_DRIFT = 1e-3  # seconds a second: above what two quartz clocks differ by, 
 
 @dataclass
 class Run:
+    """It is `resumed` if its folder exists already, which is also so where it `extends` a finished run."""
+
     name: str
     folder: RunFolder
     seed: int
@@ -36,6 +38,7 @@ class Run:
     segments: list[Segment] = field(default_factory=list)
     spending: list[dict[str, Spending]] = field(default_factory=list)  # as in a Forecast
     opened: float | None = None
+    extends: bool = False
 
 
 @dataclass

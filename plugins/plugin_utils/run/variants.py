@@ -36,7 +36,7 @@ def effect(settings: Settings, governs: Mapping[str, list[str]]) -> tuple[str | 
     return None, gaps
 
 
-def _states(settings: Settings) -> dict[str, Any]:
+def states(settings: Settings) -> dict[str, Any]:
     """Details of what is observed may move (IRQ numbers), and the kernel may finish its own work (a resync)."""
     return {
         name: [it["wanted"], *((it["status"], it["observed"]) if it["status"] in UNSETTLED else ())]
@@ -45,11 +45,11 @@ def _states(settings: Settings) -> dict[str, Any]:
 
 
 def fingerprint(settings: Settings) -> str:
-    return digest(_states(settings))
+    return digest(states(settings))
 
 
 def steadiness(before: Settings, after: Settings) -> Check:
-    old, new = _states(before), _states(after)
+    old, new = states(before), states(after)
     moved = sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
     observed = {name: cell(it["observed"]) for name, it in _by_name(after).items()}
     return Check(

@@ -11,6 +11,7 @@ benchmark_seed:
 benchmark_results_dir: results
 benchmark_run_name:
 benchmark_resume:
+benchmark_extend:
 benchmark_skip_unfit: false
 benchmark_allow_drift: false
 benchmark_max_samples: 2000

@@ -50,6 +50,9 @@ argument_specs:
       benchmark_resume:
         description: The name or path of an interrupted run, whose missing samples are to be measured.
         type: str
+      benchmark_extend:
+        description: The name or path of a finished run, which gets the points and repeats of the plan that it lacks.
+        type: str
       benchmark_skip_unfit:
         description: Leave out the points of C(benchmark_plan) that a host cannot run, in place of refusing the host.
         type: raw

@@ -9,11 +9,12 @@ plan:
   # The headline of each part, on the whole machine, at the load that each server does best with.
   - suite: sysbench
     case: oltp_read_write
+    label: Read-write transactions, whole machine
     stage: 2
     params: {threads: peak}
     quick: {params: &small {tables: 2, table_size: 10000}}
     full: {params: &database {tables: 16, size_per_cpu: 128M}}
-  - {suite: wrk, case: keepalive, stage: 2, params: {connections: peak}}
+  - {suite: wrk, case: keepalive, label: "HTTP, open connections, whole machine", stage: 2, params: {connections: peak}}
   - suite: fio
     case: randread_4k
     stage: 2
@@ -26,11 +27,13 @@ plan:
   # The same at equal cores, which compares the cores and not their number.
   - suite: sysbench
     case: oltp_read_write
+    label: Read-write transactions, equal cores
     stage: 3
     quick: {params: {<<: *small, threads: 4}, vary: {mysql_cpus: [1]}}
     full: {params: {threads: 32}, vary: {mysql_cpus: [8]}}
   - suite: wrk
     case: keepalive
+    label: HTTP, open connections, equal cores
     stage: 3
     quick: {vary: {nginx_cpus: [1]}}
     full: {params: {connections: peak}, vary: {nginx_cpus: [8]}}

@@ -9,7 +9,7 @@ module: compare
 short_description: Compare run folders with a baseline run
 version_added: 0.1.0
 description:
-  - Prints the verdicts and writes C(report.html), C(summary.md) and C(comparison.json).
+  - Says which server to buy, and writes C(report.html), C(summary.md) and C(comparison.json).
   - It runs on the control node and contacts no host. In check mode it prints the summary and writes no file.
   - It takes no options and reads the variables of the role C(benchlab.poc.compare).
   - A gate that is not met fails the task, after the files are written.
@@ -31,8 +31,8 @@ EXAMPLES = r"""
   benchlab.poc.compare:
   run_once: true
   vars:
-    compare_baseline: results/current
-    compare_candidate: [results/vendor-a, results/vendor-b]
+    compare_runs: {current: results/current, dell: [results/dell-mon, results/dell-tue], hpe: results/hpe}
+    compare_prices: {current: 15000, dell: 18400, hpe: 16900}
     compare_output: results/decision
 """
 
@@ -46,6 +46,10 @@ verdicts:
   returned: unless the input is refused
   type: dict
   sample: {better: 3, inconclusive: 1}
+winner:
+  description: The server that performs best; null when first place is shared, or nothing was ranked.
+  returned: unless the input is refused
+  type: str
 gate_passed:
   description: Whether the gate was met; null when none was asked for.
   returned: unless the input is refused

@@ -46,6 +46,10 @@ verdicts:
   returned: unless the input is refused
   type: dict
   sample: {better: 3, inconclusive: 1}
+winner:
+  description: The server that performs best; null when first place is shared, or nothing was ranked.
+  returned: unless the input is refused
+  type: str
 gate_passed:
   description: Whether the gate was met; null when none was asked for.
   returned: unless the input is refused

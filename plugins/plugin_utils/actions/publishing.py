@@ -37,6 +37,7 @@ class PublishingAction(LabAction):
             "changed": changed,
             "path": str(page),
             "verdicts": dict(Counter(item.verdict for contest in analysis.contests for item in contest.comparisons)),
+            "winner": analysis.decision and analysis.decision.ranking.winner,
             "gate_passed": gate.passed if gate else None,
         }
         if gate is None or gate.passed:

@@ -16,7 +16,7 @@ from .masking import Masks
 
 FORMAT = 1
 MANIFEST, CHECKSUMS = "pack.json", "SHA256SUMS"
-RENDERED = ("report.html", "summary.json", "summary.md", "samples.csv")
+RENDERED = ("report.html", "summary.json", "summary.md", "samples.csv", "junit.xml")
 
 
 class Staged(NamedTuple):

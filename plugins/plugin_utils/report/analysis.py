@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from ..core.errors import LabError
 from ..lock.sorting import Difference
-from ..results.model import Record, StoredRun, WorkloadKey, mapping
+from ..results.model import Record, StoredRun, WorkloadKey, mapping, number
 from ..results.sample import identity
 from ..stats import pairing
 from ..stats.pairing import Contest, System
 from ..stats.points import MeasuredPoint, workload_order
 from . import words
-from .best import Best, best_throughput, price_names
-from .caveats import BETWEEN_RUNS, caveats_of
+from .best import Best, best_throughput
+from .caveats import day_caveats, merged, run_caveats
+from .decision import Decision, decide
 from .differences import between_sides
 from .gate import Gate, apply_gate
+from .labels import Labels
+from .money import Cost, amounts_by_server, cost_of
 from .options import Options
+from .reported import Claim, claims_of
 from .searches import PeakSearch, searches_of
+from .sides import Side
 from .troubles import point_caveats
+from .variants import VariantRanking, rank_variants
 
 
 class SystemPoint(NamedTuple):
@@ -78,14 +84,46 @@ class Case:
 
 @dataclass
 class Analysis:
-    """`runs` starts with the baseline when several are compared."""
+    """`runs` and `servers` start with the baseline. A server with several runs has a system for each."""
 
     runs: list[StoredRun]
     options: Options
-    systems: list[System]
+    servers: list[System]
     contests: list[Contest]
     gate: Gate | None
     caveats: list[str]
+    claims: list[Claim]
+
+    def __post_init__(self) -> None:
+        self.systems = [system for server in self.servers for system in server.by_run]
+        prices, watts = (amounts_by_server(it, self.servers) for it in (self.options.prices, self.options.watts))
+        self.costs: dict[str, Cost] = {
+            it.label: cost_of(prices.get(it.label), watts.get(it.label), self.options) for it in self.servers
+        }
+
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(self.runs)
+
+    @cached_property
+    def fixed_weights(self) -> list[dict[str, float]]:
+        """The weights that were set before there were results: the lock's, and those that each run began with."""
+        stored = (mapping(run.info.get("weights")) for run in self.runs)
+        sound = [it for it in stored if all(number(weight) is not None and weight >= 0 for weight in it.values())]
+        return list({identity(it): it for it in (self.options.locked_weights, *sound) if it}.values())
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return self.options.weights or next(iter(self.fixed_weights), {})
+
+    @cached_property
+    def decision(self) -> Decision | None:
+        return decide(self.servers, self.weights, self.costs, self.options)
+
+    @cached_property
+    def variant_rankings(self) -> list[VariantRanking]:
+        servers = self.servers if self.options.role == "report" else []
+        return [ranking for server in servers for ranking in rank_variants(server, self.weights, self.options)]
 
     @cached_property
     def cases(self) -> dict[tuple[str, str], Case]:
@@ -97,7 +135,8 @@ class Analysis:
 
     @cached_property
     def best(self) -> list[Best]:
-        return best_throughput(self.systems, self.options)
+        prices = {system: self.costs[server.label].price for server in self.servers for system in server.by_run}
+        return best_throughput(prices, self.options)
 
     @cached_property
     def searches(self) -> list[PeakSearch]:
@@ -111,6 +150,11 @@ class Analysis:
         """What differed between a contest's sides. None when nothing was recorded that could tell."""
         return self._differences[id(contest)]
 
+    def label(self, workload: WorkloadKey) -> str:
+        """What the user or the catalogue calls a workload. Empty where that is only its name."""
+        label = self.labels.entry(workload) or self.labels.case(workload.suite, workload.case)
+        return "" if label == workload.case else label
+
     def short_name(self, workload: WorkloadKey) -> str:
         """A workload's name without the parameters that its whole case shares."""
         case = self.cases[workload.key[:2]]
@@ -119,51 +163,41 @@ class Analysis:
 
 def analyse_run(run: StoredRun, options: Options) -> Analysis:
     """Compare the hosts of one run, and the variants on each."""
+    if run.reported:
+        return Analysis([run], options, [], [], apply_gate([], [], [run], options), [], claims_of([("", run)], []))
     systems = pairing.systems_of(run)
-    _check_prices(systems, options)
     contests = pairing.between_hosts(systems, options.baseline_host)
     contests += pairing.between_variants(systems, options.baseline_variant)
     pairing.decide(contests, options.margin)
-    caveats = [*caveats_of(run), *point_caveats(systems)]
-    return Analysis([run], options, systems, contests, apply_gate(contests, systems, [run], options), caveats)
+    caveats = merged([*run_caveats({run.name: run}, systems), *point_caveats(systems)])
+    gate = apply_gate(contests, systems, [run], options)
+    return Analysis([run], options, _baseline_first(systems, options), contests, gate, caveats, [])
 
 
-def analyse_runs(baseline: StoredRun, candidates: list[StoredRun], options: Options) -> Analysis:
-    """Compare any number of runs with a baseline run."""
-    runs = [baseline, *candidates]
-    for run in runs:
-        if not run.samples:
-            raise LabError(f"{run.folder} holds no samples, so there is nothing to compare.")
-    per_run = [pairing.systems_of(run) for run in runs]
-    systems = [system for group in per_run for system in group]
-    names = _run_names(runs)
-    if max(Counter(system.host for system in systems).values()) > 1:
-        for name, group in zip(names, per_run):
-            for system in group:
-                system.label = f"{name}/{system.host}" if len(group) > 1 else name
-    _check_prices(systems, options)
+def analyse_sides(sides: list[Side], options: Options) -> Analysis:
+    """Compare any number of sides. The first that was measured is the baseline."""
+    measured = [side for side in sides if side.servers]
+    if not measured:
+        raise LabError("These runs hold only imported figures, which are never scored. Add a run that was measured.")
+    baseline, *candidates = measured
     contests = [
-        contest for group in per_run[1:] for contest in pairing.between_runs(per_run[0], group, options.baseline_host)
+        it for side in candidates for it in pairing.between_runs(baseline.servers, side.servers, options.baseline_host)
     ]
     pairing.decide(contests, options.margin)
-    gate = apply_gate(contests, systems[len(per_run[0]) :], runs if options.gate else candidates, options)
-    caveats = [BETWEEN_RUNS, *(f"{name}: {caveat}" for name, run in zip(names, runs) for caveat in caveats_of(run))]
-    return Analysis(runs, options, systems, contests, gate, [*caveats, *point_caveats(systems)])
+    others = [server for side in candidates for server in side.servers]
+    servers = [*_baseline_first(baseline.servers, options), *others]
+    gated = [run for side in (measured if options.gate else candidates) for run in side.runs.values()]
+    gate = apply_gate(contests, others, [run for run in gated if not run.reported], options)
+    systems = [system for server in servers for system in server.by_run]
+    runs = {name: run for side in sides for name, run in side.runs.items()}
+    caveats = [
+        *(day_caveats(servers, options.accepted) if candidates else ()),
+        *run_caveats({name: run for name, run in runs.items() if not run.reported}, systems),
+        *point_caveats(systems),
+    ]
+    claims = claims_of([(side.name, run) for side in sides for run in side.runs.values() if run.reported], servers)
+    return Analysis(list(runs.values()), options, servers, contests, gate, merged(caveats), claims)
 
 
-def _run_names(runs: list[StoredRun]) -> list[str]:
-    """The first naming that tells the runs apart: their folders, the folders above, or their places."""
-    for names in ([run.folder.name for run in runs], [run.folder.parent.name for run in runs]):
-        if len(set(names)) == len(runs):
-            return names
-    return ["baseline", *(f"candidate{place}" for place in range(1, len(runs)))]
-
-
-def _check_prices(systems: list[System], options: Options) -> None:
-    known = {name for system in systems for name in price_names(system)}
-    known.update(str(host) for system in systems for host in system.run.records)
-    known.update(str(host) for system in systems for host in mapping(system.run.info.get("lost")))
-    for name in options.prices:
-        if systems and name not in known:
-            labels = ", ".join(system.label for system in systems)
-            raise LabError(f"{options.role}_prices names {name}, which was not measured. Choose from: {labels}.")
+def _baseline_first(servers: list[System], options: Options) -> list[System]:
+    return sorted(servers, key=lambda server: server.host != options.baseline_host)

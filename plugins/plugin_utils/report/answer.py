@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..core.display import counted
+from ..lock.sorting import Difference
 from ..lock.text import sentence
 from ..results.model import Record, mapping
 from ..stats.pairing import Contest
@@ -25,16 +26,24 @@ _ACCIDENTS_NAMED = 12  # of each contest; its table has them all
 
 
 class ReportAnswer(NamedTuple):
-    """One candidate against one baseline. `contest` is the place of its table among the analysis's contests."""
+    """One candidate against one baseline. `contest` is the place of its table among the analysis's contests.
+
+    It `leads` unless a ranking has answered the same question, since counting points does not weigh them.
+    """
 
     headline: str
     details: list[str]
     tally: dict[str, int]
     contest: int
+    leads: bool
 
 
 def title(analysis: Analysis) -> str:
-    if len(analysis.runs) > 1:
+    if analysis.options.title:
+        return analysis.options.title
+    if analysis.decision:
+        return f"Which server to buy: {words.names([server.label for server in analysis.servers], 'or', 6)}"
+    if len(analysis.runs) > 1 and analysis.contests:
         candidates = list(dict.fromkeys(contest.candidate.label for contest in analysis.contests))
         baselines = list(dict.fromkeys(contest.baseline.label for contest in analysis.contests))
         return f"{words.listing(candidates)} against {words.listing(baselines)}"
@@ -50,14 +59,15 @@ def contest_title(contest: Contest) -> str:
 
 def accidents(analysis: Analysis) -> list[str]:
     """The accidental differences, which come before any verdict because they may be its cause."""
-    lines = []
+    sides: dict[tuple[Difference, str], list[str]] = defaultdict(list)
+    rests = []
     for contest in analysis.contests:
         found = [it for it in analysis.differences(contest) or [] if it.kind == "accidental"]
-        places = f"on {contest.baseline.label}", f"on {contest.candidate.label}"
-        lines += [sentence(it, *places) for it in found[:_ACCIDENTS_NAMED]]
+        for difference in found[:_ACCIDENTS_NAMED]:
+            sides[difference, contest.baseline.label].append(contest.candidate.label)
         if rest := found[_ACCIDENTS_NAMED:]:
-            lines.append(f"{contest_title(contest)}: {len(rest):,} more are in the report, under What differed.")
-    return lines
+            rests.append(f"{contest_title(contest)}: {len(rest):,} more are in the report, under What differed.")
+    return [sentence(it, f"on {here}", f"on {words.names(there)}") for (it, here), there in sides.items()] + rests
 
 
 def answers(analysis: Analysis) -> list[ReportAnswer]:
@@ -71,28 +81,43 @@ def answers(analysis: Analysis) -> list[ReportAnswer]:
             details = list(_details(analysis, comparisons, named=contest.kind == "variants"))
             if contest.kind != "variants":
                 details += _circumstances(analysis, contest)
-            found.append(
-                ReportAnswer(headline, details, {name: tally[name] for name in VERDICTS if tally[name]}, place)
-            )
+            counts = {name: tally[name] for name in VERDICTS if tally[name]}
+            found.append(ReportAnswer(headline, details, counts, place, not _is_ranked(analysis, contest, comparisons)))
     return found
+
+
+def _is_ranked(analysis: Analysis, contest: Contest, comparisons: list[Comparison]) -> bool:
+    if contest.kind != "variants":
+        return bool(analysis.decision and analysis.decision.ranking.shares)
+    rankings = (it.ranking for it in analysis.variant_rankings if it.system is contest.candidate)
+    ranked = {point for ranking in rankings for points in ranking.sides.values() for point in points.values()}
+    return all(item.baseline in ranked and item.candidate in ranked for item in comparisons)
 
 
 def scoreboard(analysis: Analysis) -> Table:
     """Who wins where: a row for each case, a column for each host that is compared with a baseline."""
     contests = [contest for contest in analysis.contests if contest.kind != "variants" and contest.comparisons]
-    cells: dict[str, dict[int, list[Comparison]]] = defaultdict(lambda: defaultdict(list))
+    cells: dict[tuple[str, str], dict[int, list[Comparison]]] = defaultdict(lambda: defaultdict(list))
     for place, contest in enumerate(contests):
         for item in contest.comparisons:
-            cells[analysis.cases[item.baseline.workload.key[:2]].name][place].append(item)
+            cells[item.baseline.workload.key[:2]][place].append(item)
     if len(cells) < 2:
         return Table([])
-    rows: list[Row] = [[name, *(_score(row[place]) for place in range(len(contests)))] for name, row in cells.items()]
+    rows: list[Row] = [
+        [_case_cell(analysis, analysis.cases[key]), *(_score(row[place]) for place in range(len(contests)))]
+        for key, row in cells.items()
+    ]
     return Table.of(["Case", *map(contest_title, contests)], rows)
+
+
+def _case_cell(analysis: Analysis, case: Case) -> Cell:
+    label = analysis.labels.case(case.suite, case.case)
+    return Cell(case.name, "name", "" if label == case.case else label)
 
 
 def _score(comparisons: list[Comparison]) -> Cell:
     tally = Counter(item.verdict for item in comparisons)
-    ratios = sorted(item.ratio for item in comparisons if item.interval and item.ratio and not item.obstacle)
+    ratios = sorted(item.gain for item in comparisons if item.interval and item.gain and not item.obstacle)
     extent = " … ".join(dict.fromkeys(map(words.change, ratios[:1] + ratios[-1:])))
     obstacles = dict.fromkeys(_OBSTACLES[item.obstacle] for item in comparisons if item.obstacle)
     extent = "; ".join(filter(None, [extent, *obstacles]))
@@ -117,7 +142,7 @@ def highlights(analysis: Analysis) -> Table:
                     words.span(result.interval, best.unit),
                 ]
                 other = ["", ""] if worst is best else [words.centre(worst.result, worst.unit), _at(case, worst)]
-                rows.append([Cell(case.name, "name"), system.label, best.primary, *figures, _at(case, best), *other])
+                rows.append([_case_cell(analysis, case), system.label, best.primary, *figures, _at(case, best), *other])
     first = "Best" if any(row[-1] for row in rows) else "Result"
     headers = ["Case", "Host", "Metric", first, "95% interval", "At", "Worst", "At"]
     return Table.of(headers, rows, [first, "95% interval", "Worst"])
@@ -182,9 +207,9 @@ def _details(analysis: Analysis, comparisons: list[Comparison], named: bool) -> 
         item = max(items, key=lambda item: abs(math.log(item.ratio or 1)))
         workload = item.candidate.workload
         where = analysis.short_name(replace(workload, variant={}) if named else workload)
-        interval = f" ({words.change_span(item.interval)})" if item.interval else ""
+        interval = f" ({words.change_span(item.gain_interval)})" if item.interval else ""
         bound = ", or more: the winner was held by the harness" if item.bounded else ""
-        return f"{item.candidate.primary} {words.change(item.ratio)}{interval} on {where}{bound}"
+        return f"{item.candidate.primary} {words.change(item.gain)}{interval} on {where}{bound}"
 
     decided = False
     for verdict, noun in (("better", "gain"), ("worse", "loss")):

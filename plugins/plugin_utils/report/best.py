@@ -26,14 +26,15 @@ class Best(NamedTuple):
     reason: str
 
 
-def best_throughput(systems: list[System], options: Options) -> list[Best]:
+def best_throughput(prices: dict[System, float | None], options: Options) -> list[Best]:
+    """`prices` has every system."""
     groups: dict[tuple[str, ...], dict[System, list[MeasuredPoint]]] = defaultdict(lambda: defaultdict(list))
-    for system in systems:
+    for system in prices:
         for workload, point in system.points.items():
             if is_throughput(point):
                 key = workload.suite, workload.case, identity(_apart_from_load(point)), workload.key[3]
                 groups[(*key, point.primary, point.unit)][system].append(point)
-    return [_best(system, points, options) for group in groups.values() for system, points in group.items()]
+    return [_best(it, points, prices[it], options) for group in groups.values() for it, points in group.items()]
 
 
 def is_throughput(point: MeasuredPoint) -> bool:
@@ -46,7 +47,7 @@ def _apart_from_load(point: MeasuredPoint) -> Record:
     return {name: value for name, value in point.workload.params.items() if name not in loads}
 
 
-def _best(system: System, points: list[MeasuredPoint], options: Options) -> Best:
+def _best(system: System, points: list[MeasuredPoint], price: float | None, options: Options) -> Best:
     params = _apart_from_load(points[0])
     eligible = [point for point in points if not point.flaw]
     newest = max((point.method for point in eligible), default=1)
@@ -61,7 +62,6 @@ def _best(system: System, points: list[MeasuredPoint], options: Options) -> Best
         return Best(system, points, params, None, None, None, reason)
     winner = max(eligible, key=lambda point: point.estimates[point.primary].centre)
     rate, cores = winner.estimates[winner.primary].centre, winner.cores
-    price = price_of(system, options.prices)
     per_price = rate / price * PRICE_STEP if price else None
     reason = "the workload has no p99, so the limit was not applied" if options.p99_limit and not timed else ""
     return Best(system, points, params, winner, rate / cores if cores else None, per_price, reason)
@@ -74,12 +74,3 @@ def _within(point: MeasuredPoint, limit: Quantity) -> bool | None:
         return None
     amount = limit.expressed_in(point.metrics[P99].unit)
     return None if amount is None else p99.centre <= amount
-
-
-def price_names(system: System) -> tuple[str, ...]:
-    """The names under which a system's price may be given, the most specific first."""
-    return system.label, system.run.folder.name, system.host
-
-
-def price_of(system: System, prices: dict[str, float]) -> float | None:
-    return next((prices[name] for name in price_names(system) if name in prices), None)

@@ -10,7 +10,7 @@ from . import words
 
 T = TypeVar("T")
 
-_WIDEST_TABLE = 10
+_WIDEST_TABLE = 11
 
 
 class Bar(NamedTuple):
@@ -72,6 +72,11 @@ class Table:
             Table(piece(self.headers, start), [piece(row, start) for row in self.rows], self.figures)
             for start in range(lead, len(self.headers), step)
         ]
+
+    def with_remarks(self) -> Table:
+        """Each remark after its cell's text, for output that has no small print."""
+        rows = [[Cell(f"{it.text} ({it.remark})" if it.remark else it.text) for it in row] for row in self.rows]
+        return Table(self.headers, rows, self.figures)
 
     def texts(self, most: int) -> Table:
         """The first rows, each cell on one line and without the bars."""

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Any
 
+from ..benchmark import catalogue
 from ..lock import sorting
 from ..lock.accepted import Accepted
 from ..lock.entry import entry_of
 from ..lock.sorting import Difference
 from ..results.model import Record, mapping, mappings
 from ..stats.pairing import Contest, System
+from ..stats.points import MeasuredPoint
 from . import words
 
 CLIENT = "client."  # in front of what differed between the load generators
+_SERVICES = ("nginx", "mysql")
 
 
 def between_sides(contest: Contest, accepted: Accepted) -> list[Difference] | None:
@@ -31,6 +34,21 @@ def between_sides(contest: Contest, accepted: Accepted) -> list[Difference] | No
 def differences(baseline: Record, candidate: Record, accepted: Accepted | None = None) -> list[Difference]:
     """Compare two host records. What could spoil a comparison comes first; hardware is expected to differ."""
     return sorting.differences(entry_of(baseline), entry_of(candidate), accepted or {})
+
+
+def may_affect(name: str, point: MeasuredPoint) -> bool:
+    """Whether a difference of this name can have moved a point. What is not known to be another's concerns all."""
+    if name.startswith(CLIENT):
+        return point.work.get("load") != "local" and may_affect(name.removeprefix(CLIENT), point)
+    if point.workload.suite not in catalogue.suite_names():
+        return True
+    suite, subject = catalogue.suite(point.workload.suite), name.removeprefix("software.packages.")
+    subject = subject.removeprefix("software.tools.").partition(".")[0].partition("-")[0]
+    if subject == "storage":
+        return suite.POOL or bool(suite.SERVICE)
+    if subject in _SERVICES:
+        return subject == suite.SERVICE or suite.OWN_PROGRAMS
+    return subject not in catalogue.tools() or subject in suite.TOOLS or suite.OWN_PROGRAMS or subject == "perf"
 
 
 def _clients(baseline: System, candidate: System, accepted: Accepted) -> list[Difference]:

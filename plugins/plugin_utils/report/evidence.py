@@ -83,7 +83,7 @@ def _counters(case: Case, details: dict[MeasuredPoint, Details]) -> Table:
                 Cell("", "lines", _shares(details[point].member_share)),
                 Cell("", remark="\n".join(map(_thread_state, details[point].thread_states))),
                 *(_counter(known.get(event, {})) for event in events),
-                Cell("; ".join(f"{words.listing(names)}: {reason}" for reason, names in absent.items()), "quiet"),
+                Cell("; ".join(f"{words.listing(names)}: {reason}" for reason, names in absent.items()), "quiet note"),
             ]
         )
     headers = ["Point", "Host", "Likely limit", "Share of the I/O", "Threads, on average", *events, "Not counted"]
@@ -159,18 +159,18 @@ def _doubt(sample: Sample, record: Record) -> Row:
         words.quantity(metric.value, metric.unit) if metric else words.UNKNOWN,
         Cell(status, "verdict " + ("inconclusive" if sample.usable else "worse")),
         Cell(
-            sample.reason or ("A check objected." if checks else "No reason was recorded."), remark="\n".join(remarks)
+            sample.reason or ("A check objected." if checks else "No reason was recorded."), "note", "\n".join(remarks)
         ),
     ]
 
 
 def skipped_table(analysis: Analysis) -> Table:
-    rows = [
+    rows: list[Row] = [
         [
             words.planned_name(item),
             run.folder.name if len(analysis.runs) > 1 else "",
             _text(item.get("host")),
-            words.plain(item.get("reason")),
+            Cell(words.plain(item.get("reason")), "note"),
         ]
         for run in analysis.runs
         for item in mappings(run.info.get("skipped"))
@@ -225,7 +225,7 @@ def _fact(text: str, name: str = "") -> Cell:
 
 def findings_table(hosts: list[tuple[str, Record]]) -> Table:
     rows: list[Row] = [
-        [Cell(label, "name"), *(_text(finding.get(key)) for key in ("name", "evidence", "remedy"))]
+        [Cell(label, "name"), *(Cell(_text(finding.get(key)), "note") for key in ("name", "evidence", "remedy"))]
         for label, record in hosts
         for finding in mappings(record.get("findings"))
     ]

@@ -13,6 +13,8 @@ from ..stats.robust import Estimate
 from . import words
 from .analysis import Analysis
 from .best import PRICE_STEP, Best
+from .decision_record import decision_record, variants_record
+from .reported import claim_record
 from .searches import PeakSearch
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
@@ -41,6 +43,9 @@ def _run(run: StoredRun) -> Record:
 def _conclusions(analysis: Analysis) -> Record:
     gate, limit = analysis.gate, analysis.options.p99_limit
     return {
+        "decision": decision_record(analysis),
+        "variant_rankings": [variants_record(variants) for variants in analysis.variant_rankings],
+        "reported": [claim_record(claim) for claim in analysis.claims],
         "margin": analysis.options.margin,
         "caveats": analysis.caveats,
         "gate": gate and {"passed": gate.passed, "conditions": [condition._asdict() for condition in gate.conditions]},
@@ -174,7 +179,7 @@ def samples_csv(run: StoredRun) -> bytes:
     writer = csv.writer(output)
     header = ["host", "suite", "case", *(f"params.{name}" for name in params), *(f"variant.{name}" for name in varied)]
     header += ["repeat", "status", "reason", "started", "primary", *(f"{name} ({unit})" for name, unit in metrics)]
-    writer.writerow(map(_cell, [*header, *extras, "commands"]))
+    writer.writerow(map(_cell, [*header, *extras, "commands", "run"]))
     for sample in run.samples:
         values = {(name, metric.unit): metric.value for name, metric in sample.metrics.items()}
         texts = map(_cell, (sample.status, sample.reason, sample.started, sample.primary))
@@ -188,6 +193,7 @@ def samples_csv(run: StoredRun) -> bytes:
                 *map(values.get, metrics),
                 *(_cell({"method": sample.method, **_extras(sample)}.get(name)) for name in extras),
                 commands,
+                _cell(run.name),
             ]
         )
     text = output.getvalue()

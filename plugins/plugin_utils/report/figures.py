@@ -33,7 +33,10 @@ class Line(NamedTuple):
 
 @dataclass
 class Chart:
-    """`kind` is curves, series, bars (a line's marks are at their row) or heat (marks are cells of one row a line)."""
+    """`kind` is curves, series, bars, heat or areas.
+
+    A line's marks are at their row in bars, the cells of one row in heat, and one server's ratios in areas.
+    """
 
     kind: str
     title: str

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -56,6 +57,16 @@ def apply_gate(
     return Gate(conditions)
 
 
+def requirements(thresholds: list[Threshold], servers: list[System]) -> tuple[dict[str, list[Condition]], list[str]]:
+    """What each server that misses a threshold fails to show, and the thresholds that select nothing."""
+    unmet: dict[str, list[Condition]] = defaultdict(list)
+    for threshold in thresholds:
+        for server, condition in _conditions(threshold, servers):
+            if not condition.passed:
+                unmet[server.label].append(condition)
+    return dict(unmet), [threshold.name for threshold in thresholds if not _selected(threshold, servers)[1]]
+
+
 def _completeness(run: StoredRun) -> Iterator[Condition]:
     for host, reason in mapping(run.info.get("lost")).items():
         yield Condition(host, False, f"lost during run {run.name}: {words.plain(reason)}")
@@ -84,7 +95,7 @@ def _no_loss(contest: Contest, margin: float) -> Iterator[Condition]:
         detail = comparison.reason
         if comparison.interval and not comparison.baseline.held:
             outcome = "excludes" if passed else "does not exclude"
-            detail = f"{words.change_span(comparison.interval)} {outcome} a loss beyond {margin * 100:g}%"
+            detail = f"{words.change_span(comparison.gain_interval)} {outcome} a loss beyond {margin * 100:g}%"
         if not passed:
             detail += _held("the baseline", comparison.baseline) + _held("the candidate", comparison.candidate)
         yield Condition(_subject(contest.candidate, comparison.candidate.workload), passed, detail)
@@ -98,22 +109,34 @@ def _held(side: str, point: MeasuredPoint) -> str:
 
 
 def _threshold(threshold: Threshold, systems: list[System]) -> Iterator[Condition]:
-    """A selected workload is expected of every selected host, so that skipping it is no way to pass."""
-    host = threshold.where.get("host")
-    systems = [system for system in systems if host in (None, system.host, system.label)]
-    workloads = dict.fromkeys(
-        workload for system in systems for workload in system.points if _selects(threshold, workload.as_record())
-    )
-    if not workloads:
+    if not _selected(threshold, systems)[1]:
         yield Condition(threshold.name, False, "selects no measured point")
+    yield from (condition for _system, condition in _conditions(threshold, systems))
+
+
+def _selected(threshold: Threshold, systems: list[System]) -> tuple[list[System], list[WorkloadKey]]:
+    host = threshold.where.get("host")
+    systems = [system for system in systems if host in (None, system.host, system.label, system.side)]
+    workloads = (workload for system in systems for workload in system.points)
+    return systems, [workload for workload in dict.fromkeys(workloads) if _selects(threshold, workload.as_record())]
+
+
+def _conditions(threshold: Threshold, systems: list[System]) -> Iterator[tuple[System, Condition]]:
+    """A selected workload is expected of every selected host, so that skipping it is no way to pass.
+
+    Of a server with several runs, each run that has the point must meet the bounds.
+    """
+    systems, workloads = _selected(threshold, systems)
     for system in systems:
         for workload in workloads:
-            point = system.points.get(workload)
-            passed, detail = _holds(threshold, point) if point else (False, "not measured")
-            yield Condition(_subject(system, workload), passed, detail)
-        for skipped in mappings(system.run.info.get("skipped")):
-            if skipped.get("host") == system.host and _selects(threshold, skipped):
-                yield _skipped(system.label, skipped)
+            if workload not in system.points:
+                yield system, Condition(_subject(system, workload), False, "not measured")
+            for day in (day for day in system.by_run if workload in day.points):
+                yield system, Condition(_subject(day, workload), *_holds(threshold, day.points[workload]))
+        for day in system.by_run:
+            for skipped in mappings(day.run.info.get("skipped")):
+                if skipped.get("host") == day.host and _selects(threshold, skipped):
+                    yield system, _skipped(day.label, skipped)
 
 
 def _selects(threshold: Threshold, workload: Record) -> bool:

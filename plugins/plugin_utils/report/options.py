@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 from ..core import forms
 from ..core.fields import Fields
 from ..lock.accepted import read_accepted
+from ..lock.weights import read_weights
 from ..results.model import Record
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1.0}
 _NUMBER = re.compile(r"([1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d*\.?\d+(?:e[-+]?\d\d?)?) *(.*)", re.IGNORECASE)
 _PREFIXED = re.compile(r"(?:([kKMGT])(i)?)? *(B/s|B|Hz|/s|/min|IOPS|iops)?")
 _RATES = {"/s": "1/s", "IOPS": "1/s", "iops": "1/s", "/min": "1/min"}
+_MOST_YEARS = 30
 _THRESHOLD_KEYS = ("suite", "case", "host", "params", "variant", "metric", "min", "max")
 
 
@@ -44,23 +46,46 @@ class Threshold:
     maximum: Quantity | None
 
 
+class Amounts(NamedTuple):
+    """A figure for each server, by any of its names. `inherited` tells that `compare` took it from `report`."""
+
+    variable: str
+    by_name: dict[str, float]
+    inherited: bool
+
+
 @dataclass(frozen=True)
 class Options:
     role: str
     margin: float
     gate: bool
     max_charts: int
+    prices: Amounts
+    watts: Amounts
+    energy_price: float | None
+    years: float
+    weights: dict[str, float]
+    weights_variable: str
+    locked_weights: dict[str, float] | None = None
+    title: str | None = None
     baseline_host: str | None = None
     baseline_variant: Record = field(default_factory=dict)
     p99_limit: Quantity | None = None
-    prices: dict[str, float] = field(default_factory=dict)
     thresholds: list[Threshold] = field(default_factory=list)
     accepted: dict[str, str] = field(default_factory=dict)
 
 
 def read_options(role: str, variables: Fields) -> Options:
     """Read the variables of the role `report` or `compare`."""
-    prices = variables.child(f"{role}_prices")
+
+    def twin(name: str) -> str:
+        """`compare` falls back on what the inventory says for `report`."""
+        return f"{role}_{name}" if variables.data.get(f"{role}_{name}") not in (None, "", {}) else f"report_{name}"
+
+    def amounts(name: str, form: forms.Form[float]) -> Amounts:
+        given = variables.child(twin(name))
+        return Amounts(twin(name), {key: given.need(key, form) for key in given}, twin(name) != f"{role}_{name}")
+
     return Options(
         role=role,
         margin=variables.need(f"{role}_margin", forms.share),
@@ -68,8 +93,14 @@ def read_options(role: str, variables: Fields) -> Options:
         max_charts=variables.need(f"{role}_max_charts", forms.integer()),
         baseline_host=variables.get(f"{role}_baseline_host", forms.text),
         baseline_variant=variables.child("report_baseline_variant").data if role == "report" else {},
-        p99_limit=variables.get(f"{role}_p99_limit", _latency),
-        prices={name: prices.need(name, _price) for name in prices},
+        p99_limit=variables.get(twin("p99_limit"), _latency),
+        title=variables.get(f"{role}_title", forms.text),
+        prices=amounts("prices", _price),
+        watts=amounts("watts", _watts),
+        energy_price=variables.get(twin("energy_price"), _energy_price),
+        years=variables.need(twin("years"), _years),
+        weights=read_weights(variables, twin("weights")),
+        weights_variable=twin("weights"),
         thresholds=[_threshold(entry) for entry in variables.children(f"{role}_thresholds", _THRESHOLD_KEYS)],
         accepted=read_accepted(variables),
     )
@@ -107,6 +138,27 @@ def _price(value: Any) -> float:
     if not amount or suffix not in ("", "k", "K"):
         raise ValueError(f"{forms.shown(value)} is not a price. Write a number above zero, without the currency.")
     return amount * (1000 if suffix else 1)
+
+
+def _watts(value: Any) -> float:
+    amount, suffix = _split(value)
+    if not amount or suffix.lower() not in ("", "w", "kw"):
+        raise ValueError(f"{forms.shown(value)} is not a power. Write watts above zero, such as 620 or 1.2 kW.")
+    return amount * (1000 if suffix.lower() == "kw" else 1)
+
+
+def _energy_price(value: Any) -> float:
+    amount, suffix = _split(re.sub(r"^0,", "0.", str(value).strip()))
+    if amount is None or suffix.lower().replace(" ", "") not in ("", "/kwh"):
+        raise ValueError(f"{forms.shown(value)} is not the price of a kWh. Write it like 0.18, without the currency.")
+    return amount
+
+
+def _years(value: Any) -> float:
+    amount, suffix = _split(value)
+    if not amount or amount > _MOST_YEARS or suffix.lower() not in ("", "y", "year", "years"):
+        raise ValueError(f"{forms.shown(value)} is not a number of years up to {_MOST_YEARS}. Write it like 5.")
+    return amount
 
 
 def _threshold(entry: Fields) -> Threshold:

@@ -12,11 +12,15 @@ from markupsafe import Markup
 from ..core.display import counted, duration_text
 from ..results.model import StoredRun, mapping, number
 from ..stats.robust import MAX_REJECTED, MIN_REPEATS
-from . import answer, evidence, peaks, plot, tables, words
+from . import answer, evidence, peaks, plot, recommendation, standings, tables, words
 from .analysis import Analysis
 from .charts import choose_charts
+from .decision import Decision
 from .differences import flatten
 from .figures import Chart
+from .footnotes import Footnotes
+from .machines import machines_table
+from .reported import claims_table
 
 
 class Drawing(NamedTuple):
@@ -33,7 +37,8 @@ def render_page(analysis: Analysis) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return words.printable(environment.get_template("report.html.j2").render(_content(analysis)))
+    notes = environment.globals["notes"] = Footnotes()
+    return words.printable(notes.resolved(environment.get_template("report.html.j2").render(_content(analysis))))
 
 
 def _content(analysis: Analysis) -> dict[str, Any]:
@@ -48,6 +53,23 @@ def _content(analysis: Analysis) -> dict[str, Any]:
         "question": mapping(analysis.runs[0].info.get("experiment")).get("question"),
         "runs": [(run.name, _run_line(run)) for run in analysis.runs],
         "options": analysis.options,
+        "decision": analysis.decision and _decision(analysis, analysis.decision),
+        "variants": [
+            {
+                "headline": recommendation.variants_headline(variants, len(analysis.servers) > 1),
+                "cases": words.listing(
+                    list(dict.fromkeys(analysis.labels.case(*it.key[:2]) for it in variants.ranking.shares))
+                ),
+                "table": standings.ranking_table(variants.ranking, "Variant"),
+                "left_out": standings.left_out_table(variants.ranking, analysis.labels),
+                "lines": variants.inventory_lines,
+                "command": variants.confirming_command,
+            }
+            for variants in analysis.variant_rankings
+        ],
+        "confirm": recommendation.CONFIRM,
+        "claims": claims_table(analysis.claims),
+        "several_days": any(server.days for server in analysis.servers),
         "gate": analysis.gate,
         "conditions": analysis.gate and {passed: tables.gate_table(analysis.gate, passed) for passed in (False, True)},
         "accidents": answer.accidents(analysis),
@@ -71,9 +93,10 @@ def _content(analysis: Analysis) -> dict[str, Any]:
         "cases": [
             {
                 "name": case.name,
+                "label": analysis.labels.case(case.suite, case.case),
                 "metric": ", ".join(dict.fromkeys(point.primary for _system, point in case.entries if point.primary)),
                 "fixed": words.settings(case.fixed),
-                "table": tables.case_table(case),
+                "table": tables.case_table(case, analysis.labels),
                 "metrics": tables.metrics_table(case),
                 "drawings": [_drawing(chart, f"{place}.{i}") for i, chart in enumerate(charts.get(case.name, []))],
             }
@@ -106,15 +129,32 @@ def _content(analysis: Analysis) -> dict[str, Any]:
     }
 
 
+def _decision(analysis: Analysis, decision: Decision) -> dict[str, Any]:
+    ranking, labels = decision.ranking, analysis.labels
+    return {
+        **recommendation.front_page(analysis, decision)._asdict(),
+        "tone": "better"
+        if ranking.winner
+        else "equivalent"
+        if ranking.representative and ranking.ranks
+        else "inconclusive",
+        "baseline": ranking.baseline,
+        "ranking": standings.ranking_table(ranking, "Server", decision),
+        "drawing": _drawing(standings.areas_chart(decision, labels), "areas") if ranking.shares else None,
+        "machines": machines_table(decision),
+        "areas": standings.areas_tables(decision, labels),
+        "pairs": standings.pairs_table(ranking),
+        "tipping": standings.tipping_table(decision, labels),
+        "left_out": standings.left_out_table(ranking, labels),
+        "unmet": tables.conditions_table([it for unmet in decision.unmet.values() for it in unmet]),
+        "money": standings.money_table(decision),
+    }
+
+
 def _drawing(chart: Chart, salt: str) -> Drawing:
-    legend = []
-    if chart.kind in ("curves", "series"):
-        legend = [
-            (colour, symbol, line.label)
-            for colour, symbol, line in zip(plot.COLOURS, plot.SYMBOLS, chart.lines)
-            if line.marks
-        ]
-    return Drawing(chart, Markup(plot.draw(chart, salt)), legend)  # Matplotlib escapes the text that it draws
+    return Drawing(
+        chart, Markup(plot.draw(chart, salt)), plot.legend(chart)
+    )  # Matplotlib escapes the text that it draws
 
 
 def _run_line(run: StoredRun) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import math
 import re
+import textwrap
 import warnings
 from typing import TYPE_CHECKING, Any
 
@@ -46,14 +47,29 @@ def draw(chart: Chart, salt: str) -> str:
         matplotlib.rcdefaults()
         matplotlib.rcParams.update({**_STYLE, "svg.hashsalt": salt})
         height = 0.75 + 0.42 * len(chart.x.ticks or ()) if chart.kind == "bars" else 3.1
-        left = 0.25 if chart.kind == "bars" else 0.95
-        figure = Figure(figsize=(_WIDTH, height))
-        axes = figure.add_axes((left / _WIDTH, 0.52 / height, (_WIDTH - left - 0.3) / _WIDTH, 1 - 0.62 / height))
-        {"bars": _bars, "heat": _heat}.get(chart.kind, _lines)(axes, chart)
+        width, left, right = _WIDTH, 0.25 if chart.kind == "bars" else 0.95, 0.3
+        if chart.kind == "areas":
+            width, height, left, right = 7.2, 2.3, 0.62, 0.02
+        figure = Figure(figsize=(width, height))
+        axes = figure.add_axes((left / width, 0.52 / height, (width - left - right) / width, 1 - 0.62 / height))
+        {"bars": _bars, "heat": _heat, "areas": _areas}.get(chart.kind, _lines)(axes, chart)
         output = io.StringIO()
         figure.savefig(output, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     svg = output.getvalue()
     return re.sub(r"<[^>]*>", _tidy, re.sub(r"<style.*?</style>", "", svg[svg.index("<svg") :], flags=re.DOTALL))
+
+
+def legend(chart: Chart) -> list[tuple[str, str, str]]:
+    """The colour, the symbol and the label of each line that is drawn."""
+    if chart.kind not in ("curves", "series", "areas"):
+        return []
+    styles = map(_style, range(len(chart.lines)))
+    return [(COLOURS[tone], SYMBOLS[shape], it.label) for (tone, shape), it in zip(styles, chart.lines) if it.marks]
+
+
+def _style(place: int) -> tuple[int, int]:
+    """Once the colours are used up, they come again with other symbols."""
+    return place % len(COLOURS), (place + place // len(COLOURS)) % len(SYMBOLS)
 
 
 def _tidy(tag: re.Match[str]) -> str:
@@ -128,6 +144,46 @@ def _spaced(ticks: dict[float, str]) -> list[tuple[float, str]]:
 def _tick(value: float, unit: str) -> str:
     factor, suffix = words.scale(value, unit)
     return words.one_line(f"{value / factor:.4g}{suffix}") if value else "0"
+
+
+def _areas(axes: Axes, chart: Chart) -> None:
+    """The axis is logarithmic, so that twice as good and half as good lie equally far from the baseline."""
+    names, step = chart.x.ticks or {}, min(0.16, 0.8 / len(chart.lines))
+    for place, line in enumerate(chart.lines):
+        tone, shape = _style(place)
+        xs = [mark.x + (place - (len(chart.lines) - 1) / 2) * step for mark in line.marks]
+        ys = [mark.y for mark in line.marks]
+        axes.vlines(xs, 1, ys, color=COLOURS[tone], linewidth=min(9, 300 * step / len(names)), alpha=0.22)
+        axes.vlines(xs, *zip(*(mark.interval or (1, 1) for mark in line.marks)), color=COLOURS[tone], linewidth=1.4)
+        axes.plot(xs, ys, _MARKERS[shape], color=COLOURS[tone], markersize=5)
+    marks = [mark for line in chart.lines for mark in line.marks]
+    ends = [min(max(end, mark.y / 1.3), mark.y * 1.3) for mark in marks for end in mark.interval or ()]
+    low, high = min(0.95, *ends), max(1.05, *ends)
+    room = (high / low) ** 0.06
+    axes.set(yscale="log", ylim=(low / room, high * room), xlim=(-0.5, len(names) - 0.5))
+    axes.axhline(1, color="#566070", linewidth=0.9)
+    axes.axvspan(-0.5, 0.5, color="#f0f3f7", zorder=0, linewidth=0)
+    axes.minorticks_off()
+    gains = _gain_ticks(low / room, high * room)
+    axes.set_yticks(gains, [f"{gain - 1:+,.0%}" if gain != 1 else "0" for gain in gains])
+    width = 92 // len(names)
+    labels = [textwrap.fill(words.one_line(name), width, max_lines=3, placeholder="…") for name in names.values()]
+    axes.set_xticks(list(names), labels)
+    axes.tick_params(axis="x", length=0, pad=5, labelcolor="#1c2430")
+    axes.grid(axis="y")
+
+
+def _gain_ticks(low: float, high: float) -> list[float]:
+    """Round percentages, far enough apart on a logarithmic axis."""
+    from matplotlib.ticker import MaxNLocator
+
+    even = [1 + float(it) for it in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low - 1, high - 1)]
+    wide = [0.01, 0.1, 0.25, 0.5, 0.75, 1.5, 2, 3, 5, 11, 21, 101, 1001]
+    kept = [1.0]
+    for gain in sorted(even if high / low < 2.5 else wide, key=lambda it: abs(it - 1)):
+        if low <= gain <= high and all(abs(math.log(gain / it)) > math.log(high / low) / 10 for it in kept):
+            kept.append(gain)
+    return kept
 
 
 def _bars(axes: Axes, chart: Chart) -> None:

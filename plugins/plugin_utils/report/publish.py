@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,14 +12,18 @@ from ...module_utils.system.files import write_atomically
 from ..core import forms
 from ..core.errors import LabError
 from ..core.fields import Fields
+from ..lock.file import lock_path
+from ..lock.weights import locked_weights
 from ..results.model import Record
 from ..results.reader import SAMPLES, read_run
 from . import exports, text
-from .analysis import Analysis, analyse_run, analyse_runs
-from .options import read_options
+from .analysis import Analysis, analyse_run, analyse_sides
+from .junit import junit_xml
+from .options import Options, read_options
 from .page import render_page
+from .sides import Side, named_sides, unnamed_sides
 
-PAGE = "report.html"
+PAGE, JUNIT = "report.html", "junit.xml"
 
 
 class Publication(NamedTuple):
@@ -29,8 +34,14 @@ class Publication(NamedTuple):
     files: dict[str, bytes]
 
     def write(self, dry_run: bool = False) -> bool:
-        """Put the files in place, each whole or not at all. Tell whether any of them differed."""
+        """Put the files in place, each whole or not at all. Tell whether any of them differed.
+
+        An earlier gate's result is removed, so that no CI takes it for this report's.
+        """
+        outdated = JUNIT not in self.files and (self.folder / JUNIT).is_file()
         try:
+            if outdated and not dry_run:
+                (self.folder / JUNIT).unlink()
             stale = [name for name, content in self.files.items() if not _holds(self.folder / name, content)]
             for name in [] if dry_run else stale:
                 write_atomically(self.folder / name, self.files[name], mode=None)
@@ -39,11 +50,11 @@ class Publication(NamedTuple):
             raise LabError(
                 f"Cannot write to {self.folder}: {error.strerror}. Name another folder in {variable}."
             ) from error
-        return bool(stale)
+        return bool(stale) or outdated
 
 
 def report(variables: Fields) -> Publication:
-    options = read_options("report", variables)
+    options = _options("report", variables)
     run = read_run(_path(_required(variables, "report_run", "the run folder to report on")))
     folder = variables.get("report_output", _path, run.folder)
     if folder != run.folder:
@@ -54,15 +65,36 @@ def report(variables: Fields) -> Publication:
 
 
 def compare(variables: Fields) -> Publication:
-    options = read_options("compare", variables)
-    baseline = _path(_required(variables, "compare_baseline", "the run folder to compare against"))
-    _required(variables, "compare_candidate", "the run folder, or the list of them, to compare")
-    candidates = variables.need("compare_candidate", _paths)
+    options = _options("compare", variables)
     folder = variables.need("compare_output", _path)
     _refuse_run_folder("compare_output", folder)
-    analysis = analyse_runs(read_run(baseline), [read_run(path) for path in candidates], options)
+    analysis = analyse_sides(_sides(variables), options)
     files = {"comparison.json": _json(exports.comparison_document(analysis))}
     return Publication(analysis, folder, {**files, **_readable(analysis)})
+
+
+def _options(role: str, variables: Fields) -> Options:
+    """A report needs no lock: a run keeps the weights that its lock had."""
+    lock = lock_path(variables)
+    weights = locked_weights(variables) if lock and lock.is_file() else None
+    return replace(read_options(role, variables), locked_weights=weights)
+
+
+def _sides(variables: Fields) -> list[Side]:
+    given = variables.child("compare_runs")
+    if not given.data:
+        baseline = _path(_required(variables, "compare_baseline", "the run folder to compare against"))
+        _required(variables, "compare_candidate", "the run folder, or the list of them, to compare")
+        return unnamed_sides([read_run(path) for path in (baseline, *variables.need("compare_candidate", _paths))])
+    for name in ("compare_baseline", "compare_candidate"):
+        if variables.data.get(name):
+            raise variables.error(name, "compare_runs names the runs too, and its first is the baseline. Keep one.")
+    folders = {name: given.need(name, _paths) for name in given}
+    if empty := next((name for name in folders if not folders[name]), None):
+        raise given.error(empty, "the list is empty. Give it a run folder, or remove it.")
+    if sum(map(len, folders.values())) < 2:
+        raise variables.error("compare_runs", "there is one run, and nothing to compare it with. Add another side.")
+    return named_sides({name: [read_run(path) for path in paths] for name, paths in folders.items()})
 
 
 def _required(variables: Fields, name: str, meaning: str) -> Any:
@@ -88,7 +120,8 @@ def _refuse_run_folder(variable: str, folder: Path) -> None:
 
 
 def _readable(analysis: Analysis) -> dict[str, bytes]:
-    return {"summary.md": text.markdown_summary(analysis).encode(), PAGE: render_page(analysis).encode()}
+    files = {"summary.md": text.markdown_summary(analysis).encode(), PAGE: render_page(analysis).encode()}
+    return {**files, JUNIT: junit_xml(analysis.gate, analysis.options.role)} if analysis.gate else files
 
 
 def _json(document: Record) -> bytes:

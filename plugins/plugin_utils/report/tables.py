@@ -13,7 +13,8 @@ from . import words
 from .analysis import Analysis, Case
 from .best import PRICE_STEP, Best
 from .cells import Bar, Cell, Row, Table
-from .gate import Gate
+from .gate import Condition, Gate
+from .labels import Labels
 
 _WIDEST_RATIO = 4.0  # the interval bars stop here, so that one huge ratio does not flatten the others
 _POINT_FIGURES = ["Result", "95% interval", "n", "Lowest to highest", "p50", "p99"]
@@ -32,10 +33,11 @@ def summary_table(analysis: Analysis) -> Table:
     return Table.of(headers, rows, _POINT_FIGURES)
 
 
-def case_table(case: Case) -> Table:
+def case_table(case: Case, labels: Labels) -> Table:
     mixed = len({point.primary for _system, point in case.entries if point.primary}) > 1
     rows: list[Row] = [
         [
+            label if (label := labels.entry(point.workload)) and label != labels.case(case.suite, case.case) else "",
             Cell(case.point_label(point), remark=point.peak.reason if point.peak else ""),
             Cell(system.label, "name"),
             point.primary if mixed else "",
@@ -44,7 +46,7 @@ def case_table(case: Case) -> Table:
         ]
         for system, point in case.entries
     ]
-    return Table.of(["Point", "Host", "Metric", *_POINT_FIGURES, "Samples"], rows, _POINT_FIGURES)
+    return Table.of(["Entry", "Point", "Host", "Metric", *_POINT_FIGURES, "Samples"], rows, _POINT_FIGURES)
 
 
 def metrics_table(case: Case) -> Table:
@@ -67,18 +69,18 @@ def metrics_table(case: Case) -> Table:
 
 def comparison_table(analysis: Analysis, contest: Contest) -> Table:
     margin = analysis.options.margin
-    ends = [end for item in contest.comparisons for end in (*(item.interval or ()), item.ratio) if end]
+    ends = [end for item in contest.comparisons for end in (*(item.gain_interval or ()), item.gain) if end]
     reach = min(math.log(_WIDEST_RATIO), max([-2 * math.log(1 - margin), 0.02, *(abs(math.log(end)) for end in ends)]))
     variants = contest.kind == "variants"
     rows: list[Row] = [
         [
-            Cell(analysis.short_name(item.candidate.workload), "label"),
+            Cell(analysis.short_name(item.candidate.workload), "label", analysis.label(item.candidate.workload)),
             Cell(words.settings(item.baseline.workload.variant) or "no variant" if variants else "", "label"),
             Cell(_measure(item.baseline), "quiet"),
             _side(item.baseline),
             _side(item.candidate),
-            Cell(words.change(item.ratio), "strong"),
-            words.change_span(item.interval),
+            Cell(words.change(item.gain), "strong"),
+            words.change_span(item.gain_interval),
             Cell("", item.verdict, shape=_bar(item, margin, reach)),
             Cell(item.verdict, f"verdict {item.verdict}", _doubt(item)),
         ]
@@ -99,7 +101,11 @@ def missing_table(analysis: Analysis, contest: Contest) -> Table:
 
 def gate_table(gate: Gate, passed: bool) -> Table:
     """The conditions that were met, or those that were not."""
-    return Table.of(["Of", "Evidence"], [[it.subject, it.detail] for it in gate.conditions if it.passed == passed])
+    return conditions_table([it for it in gate.conditions if it.passed == passed])
+
+
+def conditions_table(conditions: list[Condition]) -> Table:
+    return Table.of(["Of", "Evidence"], [[it.subject, Cell(it.detail, "note")] for it in conditions])
 
 
 def best_title(analysis: Analysis) -> str:
@@ -193,7 +199,7 @@ def _measure(point: MeasuredPoint) -> str:
 
 def _doubt(item: Comparison) -> str:
     if item.verdict == "inconclusive":
-        return item.reason
+        return f"needs about {item.repeats_needed} repeats" if item.interval and item.repeats_needed else item.reason
     if item.bounded:
         return "the true gap may be wider"
     suspect = item.baseline.suspect + item.candidate.suspect
@@ -204,7 +210,8 @@ def _bar(item: Comparison, margin: float, reach: float) -> Bar | None:
     def place(ratio: float) -> float:
         return round(50 + 47 * max(-1.0, min(1.0, math.log(max(ratio, 1e-9)) / reach)), 1)
 
-    if item.ratio is None:
+    if item.gain is None:
         return None
-    interval = (place(item.interval[0]), place(item.interval[1])) if item.interval else None
-    return Bar(place(item.ratio), interval, (place(1 - margin), place(1 + margin)))
+    ends = item.gain_interval
+    low, high = (1 - margin, 1 + margin) if item.higher_is_better else (1 / (1 + margin), 1 / (1 - margin))
+    return Bar(place(item.gain), (place(ends[0]), place(ends[1])) if ends else None, (place(low), place(high)))

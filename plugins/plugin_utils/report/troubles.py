@@ -10,10 +10,11 @@ from ..results.model import P99
 from ..stats.pairing import System
 from ..stats.points import MeasuredPoint
 from . import words
+from .caveats import Caveat, Concern
 from .searches import p99_limit_of
 
 
-def point_caveats(systems: list[System]) -> Iterator[str]:
+def point_caveats(systems: list[System]) -> Iterator[Caveat]:
     """One line for each kind of trouble on each host, with the cases that have it."""
     for system in systems:
         for describe in _POINT_TROUBLES:
@@ -23,17 +24,19 @@ def point_caveats(systems: list[System]) -> Iterator[str]:
                     groups[trouble].append(point)
             for trouble, points in groups.items():
                 cases = list(dict.fromkeys(f"{it.workload.suite} {it.workload.case}" for it in points))
-                where = f"{system.label}, {counted(len(points), 'point')} of {words.listing(cases)}"
-                yield f"{where}: {trouble}{_advice(points) if describe is _held else ''}"
+                where = f"at {counted(len(points), 'point')} of {words.listing(cases)}"
+                text = f"{where}, {trouble}{_advice(points) if describe is _held else ''}"
+                yield Caveat(Concern.CERTAINTY, text, system.label)
     if len({"method" in it.work for system in systems for it in system.points.values() if it.cores}) > 1:
-        yield (
+        yield Caveat(
+            Concern.DETAIL,
             "Some samples come from a release that divided by all the cores given, and others by those that could do "
-            "the work. Do not compare their figures per core."
+            "the work. Do not compare their figures per core.",
         )
 
 
 def _held(point: MeasuredPoint) -> str | None:
-    return point.held and f"held by the {point.held.resource}, so the server may do better."
+    return point.held and f"the result was held by the {point.held.resource}, so the server may do better."
 
 
 def _advice(points: list[MeasuredPoint]) -> str:

@@ -14,6 +14,7 @@ from ..stats.robust import Estimate, Interval
 UNKNOWN = "–"
 _DECIMAL = ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, ""))
 _TIME = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
+_LARGEST_GAIN = 10001
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -73,25 +74,46 @@ def centre(estimate: Estimate | None, unit: str) -> str:
 
 
 def span(interval: Interval | None, unit: str) -> str:
-    """Two values with one unit, such as 97.1 to 99.8k/s."""
+    """Two values in one unit, such as 0.980 to 1.02 ms or 97.1k to 99.8k/s."""
     if interval is None:
         return UNKNOWN
     low, high = interval
+    if unit in ("1", "") and high < 1000:
+        return f"{quantity(low, unit)} to {quantity(high, unit)}"
     factor, suffix = scale(high, unit)
-    if low < high / 100 or not suffix.startswith(" "):
-        return f"{quantity(low, unit).removesuffix('/s').removesuffix('/min')} to {quantity(high, unit)}"
-    return f"{digits(low / factor)} to {digits(high / factor)}{suffix}"
+    prefix = "" if suffix.startswith(" ") else suffix.partition("/")[0]
+    return f"{digits(low / factor)}{prefix} to {digits(high / factor)}{suffix}"
 
 
-def change(ratio: float | None) -> str:
-    """A ratio as people say it: +31.0%, -4.2%, or a multiple once percentages grow unwieldy."""
-    if ratio is None:
+def change(gain: float | None) -> str:
+    """A ratio above 1 for better, as people say it: +31.0%, -4.2% or +250%."""
+    if gain is None:
         return UNKNOWN
-    return f"{digits(ratio)}×" if ratio >= 3 else f"{round(ratio - 1, 3) or 0.0:+.1%}"
+    if gain > _LARGEST_GAIN:
+        return f"over {_LARGEST_GAIN - 1:+,.0%}"
+    return f"{gain - 1:+,.0%}" if gain >= 3 else f"{round(gain - 1, 3) or 0.0:+.1%}"
 
 
 def change_span(interval: Interval | None) -> str:
     return f"{change(interval[0])} to {change(interval[1])}" if interval else UNKNOWN
+
+
+def share(part: float) -> str:
+    """A share that is not nothing never reads as 0%, nor one that is not all as 100%."""
+    part = round(part, 9)
+    return "under 1%" if 0 < part < 0.01 else "over 99%" if 0.99 < part < 1 else f"{part:.0%}"
+
+
+def amount(value: float | None) -> str:
+    """Money, watts or kWh."""
+    return UNKNOWN if value is None else f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def names(items: list[str], last: str = "and", most: int = 5) -> str:
+    """Names as a sentence lists them: a, b and c."""
+    if len(items) > most:
+        return f"{', '.join(items[: most - 1])} {last} {len(items) - most + 1:,} more"
+    return f" {last} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
 def plain(value: Any) -> str:

@@ -19,16 +19,22 @@ _UNTUNED = ("stock", "default")
 
 @dataclass(eq=False)
 class System:
-    """One host in one run. `label` is what the report calls it."""
+    """One host in one run, or with `days` in several. `label` is what the report calls it, and `side` the user."""
 
     label: str
     host: str
     run: StoredRun
     points: dict[WorkloadKey, MeasuredPoint] = field(default_factory=dict)
+    side: str = ""
+    days: list[System] = field(default_factory=list)
 
     @property
     def record(self) -> Record:
         return self.run.records.get(self.host, {})
+
+    @property
+    def by_run(self) -> list[System]:
+        return self.days or [self]
 
 
 class Missing(NamedTuple):
@@ -116,6 +122,13 @@ def between_variants(systems: list[System], baseline_variant: Record) -> list[Co
     return contests
 
 
+def variants_in_order(system: System, workloads: list[WorkloadKey], baseline_variant: Record) -> dict[str, Record]:
+    """The variants of these workloads by their identities, the baseline first."""
+    planned = _planned_values(system.run, workloads[0].suite, workloads[0].case)
+    variants = {workload.key[3]: workload.variant for workload in workloads}
+    return dict(sorted(variants.items(), key=lambda item: _variant_rank(item[1], baseline_variant, planned)))
+
+
 def _rivals(system: System, chosen: Record) -> Iterator[list[WorkloadKey]]:
     """For each set of parameters, its workload under every variant that the case has of the same variables.
 
@@ -125,14 +138,12 @@ def _rivals(system: System, chosen: Record) -> Iterator[list[WorkloadKey]]:
     for workload in system.points:
         cases[workload.key[:2]][workload.key[2]].append(workload)
     for (suite, case), groups in cases.items():
-        planned = _planned_values(system.run, suite, case)
-        variants = {workload.key[3]: workload.variant for group in groups.values() for workload in group}
-        ranked = sorted(variants, key=lambda key: _variant_rank(variants[key], chosen, planned))
+        variants = variants_in_order(system, [workload for group in groups.values() for workload in group], chosen)
         for params_key, group in groups.items():
             varied = {frozenset(workload.variant) for workload in group}
             yield [
                 WorkloadKey((suite, case, params_key, key), suite, case, group[0].params, variants[key])
-                for key in ranked
+                for key in variants
                 if frozenset(variants[key]) in varied
             ]
 

@@ -34,6 +34,11 @@ class MeasuredPoint:
         return [sample for sample in self.samples if sample.usable]
 
     @property
+    def by_run(self) -> dict[int, MeasuredPoint]:
+        """The point as each of its runs measured it."""
+        return {0: self}
+
+    @property
     def rejected(self) -> int:
         return len(self.samples) - len(self.usable)
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 ALPHA = 0.05
 TRIM = 0.2
@@ -46,6 +46,17 @@ class Trimmed(NamedTuple):
         return max(self.kept, self.known_from) - 1
 
 
+class Summary(Protocol):
+    """A mean of logarithms, its squared standard error, and that error's degrees of freedom."""
+
+    @property
+    def mean(self) -> float: ...
+    @property
+    def variance(self) -> float: ...
+    @property
+    def freedom(self) -> float: ...
+
+
 def kept_of(count: int) -> int:
     """How many of so many values trimming keeps."""
     return count - 2 * int(TRIM * count)
@@ -63,6 +74,17 @@ def trimmed(values: Sequence[float]) -> Trimmed:
     mean = math.fsum(winsorised) / len(winsorised)
     squares = sum((value - mean) * (value - mean) for value in winsorised)
     return Trimmed(math.fsum(middle) / kept, squares / (kept * (kept - 1)), kept)
+
+
+def deviations(values: Sequence[float]) -> list[float]:
+    """Each value's part in the trimmed mean's error, in their order. Their squares add up to its variance."""
+    ordered, cut = sorted(values), int(TRIM * len(values))
+    low, high, kept = ordered[cut], ordered[-1 - cut], kept_of(len(values))
+    if low == high:
+        return [0.0] * len(values)
+    winsorised = [min(high, max(low, value)) for value in values]
+    mean = math.fsum(winsorised) / len(winsorised)
+    return [(value - mean) / math.sqrt(kept * (kept - 1)) for value in winsorised]
 
 
 def trimmed_logs(values: Sequence[float]) -> Trimmed:
@@ -85,7 +107,7 @@ def estimate(values: Sequence[float], logs: Trimmed | None = None) -> Estimate:
     return Estimate(summary.mean, (max(floor, summary.mean - reach), summary.mean + reach), n, low, high)
 
 
-def ratio_interval(baseline: Trimmed, candidate: Trimmed, alpha: float) -> Interval:
+def ratio_interval(baseline: Summary, candidate: Summary, alpha: float) -> Interval:
     """Yuen's interval for candidate / baseline at confidence 1 - alpha, from the summaries of their logarithms."""
     variance = baseline.variance + candidate.variance
     reach = 0.0
@@ -119,4 +141,4 @@ def _around(centre: float, reach: float) -> Interval:
 
 
 def _exp(exponent: float) -> float:
-    return math.exp(min(exponent, _LARGEST_EXPONENT))
+    return math.exp(max(-_LARGEST_EXPONENT, min(exponent, _LARGEST_EXPONENT)))

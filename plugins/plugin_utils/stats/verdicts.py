@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .points import MeasuredPoint, unlike_work
 from .robust import ALPHA, MIN_REPEATS, Interval, Trimmed, projected, ratio_interval
+from .score import log_scores, ratio_of
 
 VERDICTS = ("better", "worse", "equivalent", "inconclusive")
 _REPEATS_TO_SUGGEST = (6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75, 100)
@@ -36,6 +37,19 @@ class Comparison(NamedTuple):
     def higher_is_better(self) -> bool:
         return self.baseline.metrics[self.baseline.primary].better == "higher"
 
+    @property
+    def gain(self) -> float | None:
+        """The ratio, turned so that above 1 is better."""
+        if self.ratio is None or self.higher_is_better:
+            return self.ratio
+        return 1 / self.ratio if self.ratio else None
+
+    @property
+    def gain_interval(self) -> Interval | None:
+        if self.interval is None or self.higher_is_better:
+            return self.interval
+        return 1 / self.interval[1], 1 / self.interval[0]
+
     def excludes_loss(self, margin: float) -> bool:
         """Whether the whole interval rules out the candidate being worse by more than the margin."""
         if self.interval is None or self.baseline.held:
@@ -61,7 +75,12 @@ def _position(interval: Interval, margin: float) -> str | None:
 
 def _test(baseline: MeasuredPoint, candidate: MeasuredPoint, alpha: float, margin: float) -> Comparison:
     sides = baseline.logs, candidate.logs
-    interval = ratio_interval(*sides, alpha)
+    several_runs = len(baseline.by_run) > 1 or len(candidate.by_run) > 1
+    if several_runs:
+        theirs, ours = log_scores([[(1.0, baseline)], [(1.0, candidate)]])
+        interval = ratio_of(ours, theirs, alpha).interval
+    else:
+        interval = ratio_interval(*sides, alpha)
     position, named = _position(interval, margin), f"the {margin * 100:g}% margin"
     needed = None
     if position == "within":
@@ -69,6 +88,8 @@ def _test(baseline: MeasuredPoint, candidate: MeasuredPoint, alpha: float, margi
     elif position:
         gained = (position == "above") == (baseline.metrics[baseline.primary].better == "higher")
         verdict, reason = "better" if gained else "worse", f"the whole interval lies beyond {named}"
+    elif several_runs:
+        verdict, reason = "inconclusive", f"the interval crosses {named}; more runs would narrow it"
     else:
         needed = _repeats_needed(sides, min(len(baseline.usable), len(candidate.usable)), alpha, margin)
         outlook = f"about {needed} repeats" if needed else f"more than {_REPEATS_TO_SUGGEST[-1]} repeats"

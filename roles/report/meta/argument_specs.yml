@@ -3,14 +3,17 @@ argument_specs:
   main:
     short_description: Write the report of a run folder
     description:
-      - Prints a summary and writes C(report.html), C(summary.md), C(summary.json) and C(samples.csv). It compares the
-        run's hosts and variants, and contacts no host.
+      - Prints a summary and writes C(report.html), C(summary.md), C(summary.json) and C(samples.csv). It ranks the
+        run's hosts and variants, and contacts no host. With a gate or thresholds it also writes C(junit.xml).
     options:
       report_run:
         description: The run folder, relative to the working directory. It needs only a C(samples.jsonl).
         type: raw
       report_output:
         description: The folder to write to. By default, the run folder.
+        type: raw
+      report_title:
+        description: The heading of the report.
         type: raw
       report_baseline_host:
         description: The host that the others are compared with. By default, the run's first.
@@ -34,16 +37,28 @@ argument_specs:
         type: raw
         default: {}
       report_prices:
-        description: The price of each host by its name, all in one currency. Gives throughput per price.
+        description: The price of each host by its name, all in one currency. Gives the score and the throughput per price.
         type: raw
         default: {}
+      report_watts:
+        description: The average power that each host draws in use, by its name. Gives the energy, and the score per kWh.
+        type: raw
+        default: {}
+      report_energy_price:
+        description: The price of a kWh, in the currency of the prices. Gives the total cost, and the score per total cost.
+        type: raw
+      report_years:
+        description: The years over which energy is counted.
+        type: raw
+        default: 5
       report_gate:
         description: Fail unless the interval of every expected comparison excludes a loss beyond the margin.
         type: raw
         default: false
       report_thresholds:
         description:
-          - Fail unless these bounds hold for the whole 95% interval of every point that they select.
+          - Fail unless these bounds hold for the whole 95% interval of every point that they select. A server that does
+            not meet one is ruled out of the ranking.
           - Each has C(min), C(max) or both, on C(metric) (by default the primary one), and selects by any of C(suite),
             C(case), C(host), C(params) and C(variant).
         type: raw

@@ -74,12 +74,14 @@ def large_host(name, **limits):
     return {**record, "host": name, "limits": {**record["limits"], **limits}}
 
 
-def test_a_cpu_quota_is_said_before_any_verdict(tmp_path):
+def test_a_cpu_quota_is_said_on_the_first_screen(tmp_path):
     samples = repeats(1000, host="a") + repeats(500, host="b")
     publication = report(write_run(tmp_path, samples, hosts=[large_host("a"), large_host("b", cpu_quota=0.5)]))
     text = Page(publication.files["report.html"].decode()).text
-    assert text.index("limits.cpu_quota is none on a, but 0.5 on b") < text.index("b is worse than a")
-    assert "What differed: accidental (limits.cpu_quota)" in text
+    first, _, evidence = text.partition("Case by case")
+    assert "More than the hardware differed between a and b: limits.cpu_quota." in first
+    assert "limited to 0.5" in first
+    assert "limits.cpu_quota is none on a, but 0.5 on b" in evidence
 
 
 def test_24_drives_are_summed_up_and_the_busiest_and_the_idlest_named(tmp_path):

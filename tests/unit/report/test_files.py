@@ -39,8 +39,10 @@ def vendors(tmp_path_factory):
 def test_the_page_has_the_answer_first_and_then_all_the_evidence(vendors):
     text = Page(vendors.files["report.html"].decode()).text
     expected = [
+        "Buy new",
+        "The machines",
+        "Before you rely on it",
         "powersave",
-        "new is better than old at 5 of 11 points, and worse at 3.",
         "Best throughput with p99 at most 500 µs",
         "Scaling with iodepth",
         "Latency against throughput",
@@ -67,7 +69,7 @@ def test_the_page_fetches_nothing_and_its_links_lead_somewhere(vendors):
     assert "://" not in html
     assert len(ids) == len(set(ids))
     assert links <= {f"#{name}" for name in ids}
-    assert page.tags.count("svg") == page.tags.count("figure") == 11
+    assert page.tags.count("svg") == page.tags.count("figure") == 12
 
 
 def test_charts_hold_the_measured_values(vendors):

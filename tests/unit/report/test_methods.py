@@ -64,7 +64,8 @@ def test_only_the_newest_method_of_a_resumed_point_counts_and_the_report_says_so
     assert publication.analysis.gate.passed
     text = Page(publication.files["report.html"].decode()).text
     assert "Only the repeats of the newest method count" in text
-    assert text.count("It was measured by method 1") == 4
+    assert text.count("It was measured by method 1") == 1
+    assert text.count("see note 1") == 4
     assert [row["method"] for row in csv.DictReader((tmp_path / "samples.csv").open())] == ["1"] * 4 + ["2"] * 6
     assert run_folder_violations(tmp_path) == []
 

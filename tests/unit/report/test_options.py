@@ -34,7 +34,7 @@ def test_margins(typed):
 
 def test_text_from_the_command_line():
     read = options(gate="false", prices="{a: 12k, b: '9,500'}", thresholds="[{min: 5}]", max_charts="0")
-    assert (read.gate, read.prices, read.max_charts) == (False, {"a": 12000, "b": 9500}, 0)
+    assert (read.gate, read.prices.by_name, read.max_charts) == (False, {"a": 12000, "b": 9500}, 0)
     assert read.thresholds[0].minimum.amount == 5
 
 

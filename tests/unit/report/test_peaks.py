@@ -37,7 +37,8 @@ def test_pilots_change_no_statistic_count_or_gate(searched, tmp_path):
     without = report(tmp_path, gate=True, max_charts=0)
     ours, theirs = (json.loads(it.files["summary.json"]) for it in (searched, without))
     assert {key for key in ours if ours[key] != theirs[key]} == {"run", "peak_searches"}
-    assert searched.files["samples.csv"] == without.files["samples.csv"]
+    named = searched.files["samples.csv"].replace(searched.folder.name.encode(), tmp_path.name.encode())
+    assert named == without.files["samples.csv"]
     assert searched.analysis.gate.passed
 
 
@@ -75,7 +76,7 @@ def test_a_peak_stays_off_the_curve_of_fixed_loads_and_competes_with_them_for_th
 def test_a_search_that_ran_out_of_pilots_is_a_caveat():
     caveats = reported(peak_search("sut1", 1e9, 512, "pilots")[1]).caveats
     assert caveats == [
-        "sut1, 1 point of fio randread_4k: the search ended before it found the peak, so the server may do better."
+        "sut1: at 1 point of fio randread_4k, the search ended before it found the peak, so the server may do better."
     ]
 
 

@@ -78,7 +78,7 @@ class Decision:
         return math.fsum(self.ranking.shares[workload] for workload in workloads)
 
     def ratios_over(self, workloads: list[WorkloadKey]) -> dict[str, Ratio]:
-        """Every server against the baseline on a part of the score, each with a 95% interval of its own."""
+        """Every server against the baseline on a part of the score."""
         scores, baseline = self.ranking.scores_over(workloads), self.ranking.baseline
         ratios = {name: ratio_of(score, scores[baseline], ALPHA) for name, score in scores.items()}
         return {**ratios, baseline: Ratio(1.0, (1.0, 1.0))}

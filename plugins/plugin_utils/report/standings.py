@@ -80,14 +80,14 @@ def pairs_table(ranking: Ranking) -> Table:
         for place, name in enumerate(order)
         for other in order[place + 1 :]
     ]
-    return Table.of(["Server", "Against", "Score", "Interval", "Verdict"], rows, ["Score", "Interval"])
+    return Table.of(["Server", "Against", "Score", "95% interval", "Verdict"], rows, ["Score", "95% interval"])
 
 
 def pair_verdict(ranking: Ranking, name: str, other: str) -> str:
     ratio = ranking.ratio(name, other)
-    if ranking.is_lead(ratio):
+    if ranking.leads(name, other):
         return "better"
-    if ranking.is_lead(ranking.ratio(other, name)):
+    if ranking.leads(other, name):
         return "worse"
     return "equivalent" if max(ratio.interval[1], 1 / ratio.interval[0]) <= 1 + ranking.margin else "inconclusive"
 

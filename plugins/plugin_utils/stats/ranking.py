@@ -86,26 +86,42 @@ class Ranking:
     def scores(self) -> dict[str, LogScore]:
         return self.scores_over(self.shares)
 
-    def ratio(self, name: str, other: str) -> Ratio:
-        """The intervals are widened (Bonferroni) so that those of all pairs hold together at 95%."""
-        if name == other:
-            return Ratio(1.0, (1.0, 1.0))
-        return ratio_of(self.scores[name], self.scores[other], ALPHA / math.comb(len(self.sides), 2))
+    def ratio(self, name: str, other: str, alpha: float = ALPHA) -> Ratio:
+        return Ratio(1.0, (1.0, 1.0)) if name == other else ratio_of(self.scores[name], self.scores[other], alpha)
 
-    def is_lead(self, ratio: Ratio) -> bool:
-        """A lead is sure, and at least as large as the margin."""
-        return ratio.interval[0] > 1 and ratio.centre >= 1 + self.margin
+    def leads(self, name: str, other: str) -> bool:
+        """As the ranks have it: with the correction for all pairs, unless the one is alone in a higher rank."""
+        rank = self.ranks.get(name, math.inf)
+        if rank < self.ranks.get(other, 0) and list(self.ranks.values()).count(self.ranks[name]) == 1:
+            return True
+        return self._is_lead(self.ratio(name, other, self._alpha_of_all_pairs))
 
     def ranks_per(self, costs: Mapping[str, float]) -> dict[str, int]:
-        """Rank the sides in `costs` by score per cost. The best of the rest shares a rank with all it does not lead."""
+        """Rank the sides in `costs` by score per cost.
+
+        The best of the rest is alone in its rank if it leads every one of them. Chance alone seldom does that, so it
+        takes no correction. Otherwise it shares its rank with all that it does not lead once that is made.
+        """
+
+        def led(best: str, rest: list[str], alpha: float) -> list[str]:
+            return [it for it in rest if self._is_lead(self.ratio(best, it, alpha).times(costs[it] / costs[best]))]
+
         waiting = sorted(costs, key=lambda name: (math.log(costs[name]) - self.scores[name].mean, name))
         ranks: dict[str, int] = {}
         while waiting:
-            best, rank = waiting[0], len(ranks) + 1
-            led = {it for it in waiting if self.is_lead(self.ratio(best, it).times(costs[it] / costs[best]))}
-            ranks.update({name: rank for name in waiting if name not in led})
-            waiting = [name for name in waiting if name in led]
+            best, *rest = waiting
+            behind = rest if led(best, rest, ALPHA) == rest else led(best, rest, self._alpha_of_all_pairs)
+            ranks.update(dict.fromkeys([it for it in waiting if it not in behind], len(ranks) + 1))
+            waiting = behind
         return ranks
+
+    @property
+    def _alpha_of_all_pairs(self) -> float:
+        return ALPHA / math.comb(len(self.sides), 2)  # Bonferroni's correction
+
+    def _is_lead(self, ratio: Ratio) -> bool:
+        """A lead is sure, and at least as large as the margin."""
+        return ratio.interval[0] > 1 and ratio.centre >= 1 + self.margin
 
     @cached_property
     def ranks(self) -> dict[str, int]:

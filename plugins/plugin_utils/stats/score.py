@@ -93,20 +93,29 @@ def _spreads(terms: Terms) -> tuple[float, float]:
 
 
 def _within_run(terms: Terms) -> _Error:
-    """The points' own errors, and what they have in common: a slow spell hits the same repeat of every point."""
-    parts = [_Error(share**2 * point.logs.variance, point.logs.freedom) for share, point in terms]
-    rounds: dict[int, float] = defaultdict(float)
-    apart = 0.0
-    for share, point in terms:
-        for sample, deviation in zip(point.usable, deviations([math.log(value) for value in point.values])):
-            rounds[sample.repeat] += share * deviation
-            apart += (share * deviation) ** 2
-    parts.append(_Error(_squares(rounds.values()) - apart, max((it.freedom for it in parts), default=1)))
-    parts = [part for part in parts if part.variance > 0 and part.freedom]
+    """The points' errors are partly one and the same, since a slow spell hits the same repeat of every point."""
+    errors = [_Error(share**2 * point.logs.variance, point.logs.freedom) for share, point in terms]
+    common = _correlation(terms)
+    parts = [_Error((1 - common) * it.variance, it.freedom) for it in errors]
+    together = sum(math.sqrt(it.variance) for it in errors) ** 2
+    parts.append(_Error(common * together, max((it.freedom for it in errors), default=1)))
     variance = sum(part.variance for part in parts)
     if not variance:
         return _Error(0.0, math.inf)
-    return _Error(variance, 1 / sum((it.variance / variance) ** 2 / it.freedom for it in parts))  # Satterthwaite's
+    return _Error(variance, 1 / sum((it.variance / variance) ** 2 / it.freedom for it in parts if it.variance))
+
+
+def _correlation(terms: Terms) -> float:
+    """How far the points rise and fall together from repeat to repeat, from 0 to 1."""
+    rounds: dict[int, float] = defaultdict(float)
+    errors = []
+    for share, point in terms:
+        parts = [share * it for it in deviations([math.log(value) for value in point.values])]
+        errors.append(math.sqrt(_squares(parts)))
+        for sample, part in zip(point.usable, parts):
+            rounds[sample.repeat] += part
+    apart, together = _squares(errors), sum(errors) ** 2
+    return min(1.0, max(0.0, (_squares(rounds.values()) - apart) / (together - apart))) if together > apart else 0.0
 
 
 def _squares(values: Iterable[float]) -> float:

@@ -61,6 +61,7 @@ def share(what, outcomes):
         {"runs": (1, 1), "noise": 0.2},
         {"runs": (1, 1), "spells": 0.05},
         {"runs": (1, 1, 1, 1, 1)},
+        {"runs": (1, 1, 1, 1, 1), "noise": 0.2},
         {"runs": (3, 3), "drift": 0.05},
         {"runs": (3, 3, 3), "drift": 0.05},
         {"runs": (2, 2), "drift": 0.05},

@@ -16,6 +16,7 @@ from .errors import LabError
 
 COLLECTION = Path(__file__).resolve().parents[3]
 ROLES = COLLECTION / "roles"
+SEPARATE_ROLE = "import"  # inventories have an import_path or import_hosts of their own, so only this role reads them
 LIBRARIES = ("matplotlib", "numpy", "scipy")
 
 
@@ -31,8 +32,9 @@ def load(role: str, path: str) -> Any:
 
 @cache
 def defaults() -> dict[str, Any]:
-    """Every variable of every role, with its default."""
+    """Every variable that the roles share, with its default."""
     roles = sorted(path.parents[1].name for path in ROLES.glob("*/defaults/main.yml"))
+    roles.remove(SEPARATE_ROLE)
     return {name: value for role in roles for name, value in (load(role, "defaults/main.yml") or {}).items()}
 
 

@@ -25,14 +25,14 @@ class Variables(Fields):
         return [name for name in defaults if name.startswith(f"{role}_") and self.data[name] != defaults[name]]
 
 
-def misspelt(names: Iterable[str]) -> list[str]:
-    """Name each variable that is one slip away from a role variable. Other roles' variables pass."""
+def misspelt(names: Iterable[str], among: Iterable[str] | None = None) -> list[str]:
+    """Name each variable that is one slip away from a role variable, or one `among` these. Other roles' pass."""
     ours, values = roledata.defaults(), names if isinstance(names, Mapping) else {}
     return [
         f'{name}: there is no such variable. Did you mean "{meant}"? Correct or rename it.'
         for name in names
         if name not in ours and name not in OTHER_ROLES and not name.startswith("_")
-        for meant in ours
+        for meant in (ours if among is None else among)
         if abs(len(name) - len(meant)) < 2 and one_slip_apart(name, meant) and _could_be(meant, values.get(name))
     ]
 

@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from ...module_utils.suites.fio_command import SYNC_ENGINES
 from ..benchmark import catalogue
 from ..results.model import Record, Sample, sequence
 from ..results.sample import canonical
@@ -75,6 +76,8 @@ def traits_of(sample: Sample) -> Record:
         traits.update([sample.peak[:2]] if sample.peak else [])
         traits.update(_measured_fio(sample, traits) if suite == "fio" else _measured_otherwise(sample, traits))
     traits.update({name: sample.work[name] for name in ("seconds", "load") if sample.work.get(name)})
+    if traits.get("ioengine") in SYNC_ENGINES:  # whatever depth it was asked for
+        traits["iodepth"] = 1
     if suite == "wrk":
         moved, answers = (it.value if (it := sample.metrics.get(name)) else None for name in ("bandwidth", "requests"))
         traits["answer_size"] = round(moved / answers) if moved and answers else None

@@ -32,7 +32,7 @@ def read(command: str) -> JobText:
     elif not words or not words[0].startswith("-"):
         raise LabError(f"{WHERE} must start with fio. Remove what stands before it; the parameter cores pins the jobs.")
     own, paths = [Statement(WHERE, SECTION, "global")], []
-    for statement in _statements(words):
+    for statement in statements(words):
         if not statement.key:
             paths.append(statement.value or "")
         elif statement.key == "section":
@@ -57,7 +57,7 @@ def _words(command: str) -> list[str]:
         raise LabError(f"{WHERE}: {str(error).lower()}. Paste the whole command.") from error
 
 
-def _statements(words: list[str]) -> Iterator[Statement]:
+def statements(words: list[str]) -> Iterator[Statement]:
     """A word that is no option has no key."""
     while words:
         word = words.pop(0)

@@ -1,0 +1,4 @@
+---
+import_path:
+import_output:
+import_host:

@@ -29,13 +29,13 @@ setup: .venv/installed ## Create .venv with the pinned packages, and make the ch
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check --requirement requirements-dev.txt
 	@touch $@
 
-lab: setup ## Start the Docker lab, for `ansible-playbook site.yml -i lab`
-	$(TESTLAB) up docker
+lab: setup ## Start the Docker lab of two unequal servers, for `ansible-playbook site.yml -i lab`
+	$(TESTLAB) up docker --servers 2 --limit sut1 quota 1 --limit sut2 quota 0.5
 
 lab-vm: setup ## Start the QEMU guest, for `ansible-playbook site.yml -i inventories/vm`
 	$(TESTLAB) up vm
 
-demo: lab ## Provision and benchmark the Docker lab, and write a report
+demo: lab ## Provision and benchmark the Docker lab, and report which server to buy
 	$(TESTLAB) play docker site.yml -i lab
 
 demo-vm: lab-vm ## The same on the guest, with md, LVM, GRUB and a reboot

@@ -30,8 +30,9 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def docker_lab():
+    """The tests count on one server, so the two of `make lab` are replaced."""
     lab = DockerLab(os.environ.get("TESTLAB_NAME", DEFAULT_NAME))
-    return lab if lab.is_up() else lab.up()
+    return lab if lab.is_up() and "sut2" not in lab.hosts else lab.up()
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ LAB = {
     "benchmark_plan": [POINT],
     "benchmark_repeats": 1,
     "benchmark_run_name": "audited",
+    "compare_weights": {"fio": 2},
 }
 EVERY_FILE = "find /etc /opt /srv /usr/local /var/lib /data -type f -printf '%p %T@\\n' 2>/dev/null | sort"
 ANOTHER_FIO = "sed -i '/^Package: fio$/,/^$/s/^Version: .*/&+other/' /var/lib/dpkg/status"
@@ -29,15 +30,17 @@ def test_from_a_fresh_host_to_a_packed_run(new_lab, playbook_on):
 
     assert play("site", variables=LAB).rc == 0
     assert run_folder_violations(examined.cwd / "results/audited") == []
+    assert json.loads((examined.cwd / "results/audited/run.json").read_text())["weights"] == {"fio": 2}
 
     locked = play("lock", variables=LAB)
     text = (locked.cwd / "lab.lock.yml").read_text()
     assert (locked.changed, play("lock", variables=LAB).changed) == (1, 0)
+    assert "\nweights:\n  fio: 2\n" in text
     assert "sut1" not in text
     assert lab.hosts["sut1"]["address"] not in text
 
     lab.run(ANOTHER_FIO)
-    changed = {**LAB, "lock_file": "lab.lock.yml", "benchmark_repeats": 2}
+    changed = {**LAB, "lock_file": "lab.lock.yml", "benchmark_repeats": 2, "compare_weights": {"fio": 3}}
     refused = play("verify", variables=changed)
     assert refused.rc != 0
     assert "2 accidental, 0 accepted, 0 derived, 0 hardware" in refused.output
@@ -47,6 +50,7 @@ def test_from_a_fresh_host_to_a_packed_run(new_lab, playbook_on):
     accepted = play("verify", variables={**changed, "lock_accepted": reasons})
     assert accepted.rc == 0, accepted.output
     assert "Rebuilt by the vendor." in accepted.output
+    assert "The weights are fio=3 here, but fio=2 in the lock" in " ".join(accepted.output.split())
 
     assert play("pack", variables={"pack_run": "results/audited", "pack_mask": True}).rc == 0
     arrival = play("unpack", variables={"pack_archive": "results/audited-masked.tar.gz", "pack_destination": "in"})

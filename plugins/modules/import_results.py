@@ -7,7 +7,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: import_results
 short_description: Read the output of fio, sysbench and wrk that somebody sent into a run folder
-version_added: 0.1.0
+version_added: 0.6.0
 description:
   - Runs on the control node and contacts no host. The role C(benchlab.poc.import) calls it with its variables.
   - The figures are marked as reported, and enter no verdict and no score. In check mode it only lists them.

@@ -158,7 +158,7 @@ def _fits(declared: Sections, banners: list[Banner], names: set[str]) -> bool:
     if len(declared) != len(banners):
         return False
     for (name, job), banner in zip(declared, banners):
-        said = [(job[key], banner.options[key]) for key in ("rw", "iodepth")]
+        said: list[tuple[object, object]] = [(job[key], banner.options[key]) for key in ("rw", "iodepth")]
         said += [(block_size(job), block_size(banner.options)), ("" if "$" in name else name, banner.name)]
         if any(one and other and one != other for one, other in said):
             return False

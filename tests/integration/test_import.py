@@ -1,28 +1,8 @@
 """The import playbook, run by ansible-playbook from another folder."""
 
-import os
-import subprocess
-import sys
-from pathlib import Path
-
-import pytest
-
 from plugins.plugin_utils.results.reader import read_run
 from tests.fixtures.report.schemas import run_folder_violations
 from tests.fixtures.reported.sent import as_json, captured
-
-ROOT = Path(__file__).parents[2]
-
-
-@pytest.fixture
-def play(tmp_path):
-    def run(playbook, *arguments):
-        command = [Path(sys.executable).with_name("ansible-playbook"), f"benchlab.poc.{playbook}", *arguments]
-        environment = {**os.environ, "ANSIBLE_COLLECTIONS_PATH": str(ROOT / ".venv" / "collections")}
-        done = subprocess.run(command, cwd=tmp_path, env=environment, input="", capture_output=True, text=True)
-        return done.returncode, done.stdout + done.stderr
-
-    return run
 
 
 def contents(folder):

@@ -1,28 +1,14 @@
 """The report and compare playbooks, run by ansible-playbook from another folder."""
 
 import json
-import os
-import subprocess
-import sys
+import shlex
 from pathlib import Path
 
 import pytest
 
+from tests.fixtures.report import purchase
 from tests.fixtures.report.schemas import violations
 from tests.fixtures.report.synthetic import repeats, write_run
-
-COLLECTIONS = Path(__file__).parents[2] / ".venv" / "collections"
-
-
-@pytest.fixture
-def play(tmp_path):
-    def run(playbook, *arguments):
-        command = [Path(sys.executable).with_name("ansible-playbook"), f"benchlab.poc.{playbook}", *arguments]
-        environment = {**os.environ, "ANSIBLE_COLLECTIONS_PATH": str(COLLECTIONS)}
-        done = subprocess.run(command, cwd=tmp_path, env=environment, input="", capture_output=True, text=True)
-        return done.returncode, done.stdout + done.stderr
-
-    return run
 
 
 def test_report_needs_no_inventory_and_only_samples(play, tmp_path):
@@ -94,3 +80,35 @@ def test_bad_input_fails_with_its_cause(play, tmp_path, arguments, message):
     write_run(tmp_path / "run", [*repeats(1000), {"format": 2}])
     code, output = play(*arguments)
     assert (code, message in output, "Traceback" in output) == (2, True, False), output
+
+
+def test_the_manuals_purchase_gives_a_decision(play, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/decision.md").read_text()
+    (tmp_path / "purchase.yml").write_text(manual.split("```yaml\n")[1].split("```")[0])
+    runs = {"dell-mon": "alder", "dell-tue": "alder", "dell-wed": "alder", "hpe": "cedar", "lenovo": "elm"}
+    for day, (folder, server) in enumerate(runs.items(), start=1):
+        write_run(tmp_path / "results" / folder, purchase.samples(server, day))
+
+    code, output = play("compare", "-e", "@purchase.yml")
+
+    document = json.loads((tmp_path / "results/comparison/comparison.json").read_text())
+    assert (code, violations("comparison", document)) == (0, []), output
+    assert [it["name"] for it in document["decision"]["ranking"]] == ["hpe", "dell", "lenovo"]
+    assert "Buy hpe: it performs best" in output
+
+
+def test_the_confirming_command_is_a_valid_plan(play, tmp_path):
+    levels = {"stock": 90, "bfq": 100, "kyber": 120, "none": 150}
+    points = [(name, depth) for name in levels for depth in (1, 32)]
+    samples = (repeats(levels[it], params={"iodepth": n}, variant={"kernel_io_scheduler": it}) for it, n in points)
+    write_run(tmp_path / "run", [sample for point in samples for sample in point])
+    pools = [{"name": "data", "drives": {"transport": "nvme"}, "layout": "raid0", "mount": "/data"}]
+    lab = {"storage_pools": pools, "benchmark_experiment": "scheduler", "ansible_ssh_executable": "/bin/false"}
+    (tmp_path / "lab.json").write_text(json.dumps({"lab_servers": {"hosts": {"sut1": None}, "vars": lab}}))
+    assert play("report", "-e", "report_run=run")[0] == 0
+    (ranking,) = json.loads((tmp_path / "run/summary.json").read_text())["variant_rankings"]
+
+    code, output = play("validate", *shlex.split(ranking["confirming_command"].replace("INVENTORY", "lab.json"))[2:])
+
+    assert (code, "60 samples" in output) == (0, True), output
+    assert ranking["confirming_command"].count("'") == 2

@@ -131,6 +131,7 @@ def _content(analysis: Analysis) -> dict[str, Any]:
 
 def _decision(analysis: Analysis, decision: Decision) -> dict[str, Any]:
     ranking, labels = decision.ranking, analysis.labels
+    in_gate = set(analysis.gate.failures if analysis.gate else ())
     return {
         **recommendation.front_page(analysis, decision)._asdict(),
         "tone": "better"
@@ -146,7 +147,9 @@ def _decision(analysis: Analysis, decision: Decision) -> dict[str, Any]:
         "pairs": standings.pairs_table(ranking),
         "tipping": standings.tipping_table(decision, labels),
         "left_out": standings.left_out_table(ranking, labels),
-        "unmet": tables.conditions_table([it for unmet in decision.unmet.values() for it in unmet]),
+        "unmet": tables.conditions_table(
+            [it for unmet in decision.unmet.values() for it in unmet if it not in in_gate]
+        ),
         "money": standings.money_table(decision),
     }
 

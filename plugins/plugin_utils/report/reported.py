@@ -84,7 +84,7 @@ def _beside(side: str, host: str, systems: list[System]) -> list[System]:
 
 
 def claims_table(claims: list[Claim]) -> Table:
-    return Table.of(HEADERS, [_row(claim) for claim in claims], ("Reported", "Measured", "Reported vs measured"))
+    return Table.of(HEADERS, [_row(claim) for claim in claims], ("Measured", "Reported vs measured"))
 
 
 def _row(claim: Claim) -> Row:

@@ -139,6 +139,10 @@ class _AnsibleDumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
+    def choose_scalar_style(self) -> str:
+        """Double quotes, since the shell's command puts single ones around it all."""
+        return str(super().choose_scalar_style()).replace("'", '"')
+
     def represent_text(self, text: str) -> yaml.ScalarNode:
         if re.search(r"\{[{%#]", text):
             return self.represent_scalar("!unsafe", text, style='"')

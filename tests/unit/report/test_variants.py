@@ -69,7 +69,7 @@ def test_other_variables_and_other_hosts_are_ranked_apart():
 def test_a_part_of_a_variable_says_that_it_is_one():
     variant = {"kernel_thp": "no", "kernel_sysctl.vm.swappiness": 1, "storage_pools.data.layout": "raid0"}
     assert inventory_lines(variant).splitlines() == [
-        "kernel_thp: 'no'",
+        'kernel_thp: "no"',
         "# Add to the keys that kernel_sysctl has:",
         "kernel_sysctl:",
         "  vm.swappiness: 1",

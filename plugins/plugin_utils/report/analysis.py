@@ -20,8 +20,8 @@ from .caveats import day_caveats, merged, run_caveats
 from .decision import Decision, decide
 from .differences import between_sides
 from .gate import Gate, apply_gate
-from .labels import Labels
-from .money import Cost, amounts_by_server, cost_of
+from .labels import WorkloadLabels
+from .money import ServerCost, amounts_by_server, cost_of
 from .options import Options
 from .reported import Claim, claims_of
 from .searches import PeakSearch, searches_of
@@ -97,13 +97,13 @@ class Analysis:
     def __post_init__(self) -> None:
         self.systems = [system for server in self.servers for system in server.by_run]
         prices, watts = (amounts_by_server(it, self.servers) for it in (self.options.prices, self.options.watts))
-        self.costs: dict[str, Cost] = {
+        self.costs: dict[str, ServerCost] = {
             it.label: cost_of(prices.get(it.label), watts.get(it.label), self.options) for it in self.servers
         }
 
     @cached_property
-    def labels(self) -> Labels:
-        return Labels(self.runs)
+    def labels(self) -> WorkloadLabels:
+        return WorkloadLabels(self.runs)
 
     @cached_property
     def fixed_weights(self) -> list[dict[str, float]]:

@@ -18,6 +18,7 @@ from ..stats.verdicts import VERDICTS, Comparison
 from . import words
 from .analysis import Analysis, Case
 from .cells import Cell, Row, Table
+from .differences import accepted_sentences
 from .tables import held_text
 
 ACCIDENTS = "More than the hardware differed"
@@ -250,8 +251,4 @@ def _circumstances(analysis: Analysis, contest: Contest) -> Iterator[str]:
         for difference in found:
             names[difference.kind].append(difference.name)
         yield "What differed: " + "; ".join(f"{kind} ({words.listing(items)})" for kind, items in names.items()) + "."
-        reasons = defaultdict(list)
-        for difference in found:
-            if difference.kind == "accepted":
-                reasons[difference.reason].append(difference.name)
-        yield from (f"Accepted ({words.listing(items)}): {reason}" for reason, items in reasons.items())
+        yield from accepted_sentences(found)

@@ -20,7 +20,7 @@ from ..stats.score import Ratio, ratio_of
 from ..stats.weights import Weights
 from .differences import between_sides, may_affect
 from .gate import Condition, requirements
-from .money import Cost, ValueForMoney, values_for_money
+from .money import ServerCost, ValueForMoney, values_for_money
 from .options import Options
 
 Area = tuple[str, ...]  # a suite, or a suite and a case
@@ -34,7 +34,7 @@ class Decision:
     ranking: Ranking
     unmet: dict[str, list[Condition]]
     untested: list[str]
-    costs: dict[str, Cost]
+    costs: dict[str, ServerCost]
     options: Options
 
     @cached_property
@@ -84,7 +84,7 @@ class Decision:
         return {**ratios, baseline: Ratio(1.0, (1.0, 1.0))}
 
 
-def decide(servers: list[System], weights: Weights, costs: dict[str, Cost], options: Options) -> Decision | None:
+def decide(servers: list[System], weights: Weights, costs: dict[str, ServerCost], options: Options) -> Decision | None:
     """None unless there are several servers, and some point that two of them have."""
     workloads = [workload for server in servers for workload in server.points]
     if len(set(workloads)) == len(workloads):

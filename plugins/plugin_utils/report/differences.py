@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from ..benchmark import catalogue
@@ -106,3 +107,11 @@ def flatten(value: Any, name: str = "") -> dict[str, str]:
     else:
         return {name: words.plain(value)}
     return {path: text for key, item in parts for path, text in flatten(item, key).items()}
+
+
+def accepted_sentences(found: Iterable[Difference]) -> list[str]:
+    """Each reason that was given, with the differences that it accepts."""
+    names: dict[str, dict[str, None]] = defaultdict(dict)
+    for difference in (it for it in found if it.kind == "accepted"):
+        names[difference.reason][difference.name] = None
+    return [f"Accepted ({words.listing(list(items))}): {reason}" for reason, items in names.items()]

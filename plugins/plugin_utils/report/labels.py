@@ -11,7 +11,7 @@ from ..results.sample import identity
 from .words import one_line
 
 
-class Labels:
+class WorkloadLabels:
     """Where the runs disagree, the first that has a label gives it.
 
     Suites that would share a label, and cases of one suite that would, have their names added to it.

@@ -16,7 +16,7 @@ HOURS_A_YEAR = 8766  # with leap days
 MEASURES = ("price", "energy", "total_cost")
 
 
-class Cost(NamedTuple):
+class ServerCost(NamedTuple):
     """`energy` is in kWh over the years given. What cannot be worked out is None."""
 
     price: float | None
@@ -35,13 +35,15 @@ class ValueForMoney(NamedTuple):
     ranks: dict[str, int]
 
 
-def cost_of(price: float | None, watts: float | None, options: Options) -> Cost:
+def cost_of(price: float | None, watts: float | None, options: Options) -> ServerCost:
     energy = watts * HOURS_A_YEAR * options.years / 1000 if watts else None
     energy_cost = energy * options.energy_price if energy and options.energy_price is not None else None
-    return Cost(price, watts, energy, energy_cost, price + energy_cost if price and energy_cost is not None else None)
+    return ServerCost(
+        price, watts, energy, energy_cost, price + energy_cost if price and energy_cost is not None else None
+    )
 
 
-def values_for_money(ranking: Ranking, costs: Mapping[str, Cost]) -> dict[str, ValueForMoney]:
+def values_for_money(ranking: Ranking, costs: Mapping[str, ServerCost]) -> dict[str, ValueForMoney]:
     """By measure, for those that are known of two servers or more."""
     values = {}
     for measure in MEASURES:

@@ -14,7 +14,8 @@ from ..stats.score import Ratio
 from . import words
 from .analysis import Analysis
 from .decision import Area, Decision
-from .labels import Labels
+from .differences import accepted_sentences
+from .labels import WorkloadLabels
 from .money import ValueForMoney
 from .variants import VariantRanking
 
@@ -42,7 +43,7 @@ def front_page(analysis: Analysis, decision: Decision) -> FrontPage:
     return FrontPage(recommendation(decision), firm, caveats[:MOST_CAVEATS], caveats[MOST_CAVEATS:])
 
 
-def area_name(area: Area, labels: Labels) -> str:
+def area_name(area: Area, labels: WorkloadLabels) -> str:
     return labels.case(*area) if len(area) > 1 and area[1] else labels.suite(area[0])
 
 
@@ -109,7 +110,7 @@ def _lead(ratio: Ratio, over: str) -> str:
     return f"{words.change(ratio.centre)} against {over} ({words.change_span(ratio.interval)})"
 
 
-def _firmness(decision: Decision, labels: Labels) -> Iterator[str]:
+def _firmness(decision: Decision, labels: WorkloadLabels) -> Iterator[str]:
     ranking = decision.ranking
     if decision.tipping_points:
         it = decision.tipping_points[0]
@@ -157,6 +158,7 @@ def _doubts(analysis: Analysis, decision: Decision) -> Iterator[str]:
     for fixed in analysis.fixed_weights:
         if fixed != ranking.weights:
             yield f"These are not the weights that were fixed before the results ({weights_text(fixed)})."
+    yield from accepted_sentences(it for contest in analysis.contests for it in analysis.differences(contest) or [])
 
 
 def _causes(ranking: Ranking) -> list[str]:

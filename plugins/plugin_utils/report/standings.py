@@ -13,7 +13,7 @@ from . import words
 from .cells import Cell, Row, Table
 from .decision import Area, Decision
 from .figures import Axis, Chart, ChartMark, Line
-from .labels import Labels
+from .labels import WorkloadLabels
 from .money import ValueForMoney
 from .recommendation import area_name, deciding_cost
 
@@ -97,7 +97,7 @@ def _pair(ranking: Ranking, name: str, other: str) -> Row:
     return [*_against(ranking.ratio(name, other), False), Cell(verdict, f"verdict {verdict}")]
 
 
-def areas_tables(decision: Decision, labels: Labels) -> list[Table]:
+def areas_tables(decision: Decision, labels: WorkloadLabels) -> list[Table]:
     """Each suite, followed by its cases if it has several."""
     cases, rows = decision.areas(2), []
     for suite, workloads in decision.areas(1).items():
@@ -113,7 +113,7 @@ def areas_tables(decision: Decision, labels: Labels) -> list[Table]:
     return tables
 
 
-def _area(decision: Decision, labels: Labels, area: Area, workloads: list[WorkloadKey]) -> list[Cell]:
+def _area(decision: Decision, labels: WorkloadLabels, area: Area, workloads: list[WorkloadKey]) -> list[Cell]:
     remark = f"{'.'.join(area)}, {counted(len(workloads), 'point')}"
     return [
         Cell(area_name(area, labels), "strong" if len(area) == 1 else "indented", remark),
@@ -127,7 +127,7 @@ def _spanned(ratio: Ratio) -> Cell:
     return Cell(words.change(ratio.centre), tone, words.change_span(ratio.interval))
 
 
-def tipping_table(decision: Decision, labels: Labels) -> Table:
+def tipping_table(decision: Decision, labels: WorkloadLabels) -> Table:
     rows: list[Row] = [
         [
             Cell(area_name(it.area, labels), remark=".".join(it.area)),
@@ -140,7 +140,7 @@ def tipping_table(decision: Decision, labels: Labels) -> Table:
     return Table.of(["The weight of", "Is", "Would have to be", "To draw level"], rows, ["Is", "Would have to be"])
 
 
-def left_out_table(ranking: Ranking, labels: Labels) -> Table:
+def left_out_table(ranking: Ranking, labels: WorkloadLabels) -> Table:
     groups = defaultdict(list)
     for it in ranking.left_out:
         groups[it.workload.key[:2], it.cause, it.sides].append(it.share)
@@ -157,7 +157,7 @@ def left_out_table(ranking: Ranking, labels: Labels) -> Table:
     return Table.of(["Case", "Points", "Weight", "Why", "On"], rows, ["Points", "Weight"])
 
 
-def areas_chart(decision: Decision, labels: Labels) -> Chart:
+def areas_chart(decision: Decision, labels: WorkloadLabels) -> Chart:
     """By suite, or by case where there is only one. The weightiest are drawn, after the whole score."""
     ranking = decision.ranking
     areas = decision.areas(1 if len(decision.areas(1)) > 1 else 2)

@@ -14,7 +14,7 @@ from .analysis import Analysis, Case
 from .best import PRICE_STEP, Best
 from .cells import Bar, Cell, Row, Table
 from .gate import Condition, Gate
-from .labels import Labels
+from .labels import WorkloadLabels
 
 _WIDEST_RATIO = 4.0  # the interval bars stop here, so that one huge ratio does not flatten the others
 _POINT_FIGURES = ["Result", "95% interval", "n", "Lowest to highest", "p50", "p99"]
@@ -33,7 +33,7 @@ def summary_table(analysis: Analysis) -> Table:
     return Table.of(headers, rows, _POINT_FIGURES)
 
 
-def case_table(case: Case, labels: Labels) -> Table:
+def case_table(case: Case, labels: WorkloadLabels) -> Table:
     mixed = len({point.primary for _system, point in case.entries if point.primary}) > 1
     rows: list[Row] = [
         [

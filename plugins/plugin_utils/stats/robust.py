@@ -46,7 +46,7 @@ class Trimmed(NamedTuple):
         return max(self.kept, self.known_from) - 1
 
 
-class Summary(Protocol):
+class LogSummary(Protocol):
     """A mean of logarithms, its squared standard error, and that error's degrees of freedom."""
 
     @property
@@ -107,7 +107,7 @@ def estimate(values: Sequence[float], logs: Trimmed | None = None) -> Estimate:
     return Estimate(summary.mean, (max(floor, summary.mean - reach), summary.mean + reach), n, low, high)
 
 
-def ratio_interval(baseline: Summary, candidate: Summary, alpha: float) -> Interval:
+def ratio_interval(baseline: LogSummary, candidate: LogSummary, alpha: float) -> Interval:
     """Yuen's interval for candidate / baseline at confidence 1 - alpha, from the summaries of their logarithms."""
     variance = baseline.variance + candidate.variance
     reach = 0.0

@@ -37,7 +37,7 @@ def test_differences_are_sorted_with_those_of_the_clients(files):
 
 
 @pytest.mark.parametrize("name", ["report.html", "summary.md"])
-def test_accidents_come_before_the_verdict_and_the_reason_is_printed_as_text(files, name):
+def test_accidents_come_before_the_points_verdicts_and_the_reason_is_printed_as_text(files, name):
     text = files[name]
-    assert text.index("kernel.governor is performance on a1, but powersave on b1.") < text.index("b1 is equivalent")
+    assert text.index("kernel.governor is performance on a1, but powersave on b1.") < text.rindex("b1 against a1")
     assert "Accepted (software.kernel): Vendor B ships &lt;its own&gt; kernel." in text

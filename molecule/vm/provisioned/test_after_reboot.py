@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from testlab.system import wait_until
+
 
 @pytest.fixture(scope="module", autouse=True)
 def rebooted(guest):
@@ -91,7 +93,7 @@ def test_the_nic_has_its_channels_and_its_interrupts_are_on_their_node(host, dec
 
 def test_the_services_return_on_their_pool(host, declared):
     mount = next(pool["mount"] for pool in declared["storage_pools"] if pool["name"] == declared["mysql_pool"])
-    server = host.check_output("systemctl show --value --property=MainPID benchlab-mysql")
+    folder = "readlink /proc/$(systemctl show --value --property=MainPID benchlab-mysql)/cwd"
 
-    assert host.file(f"/proc/{server}/cwd").linked_to.startswith(f"{mount}/")
+    assert wait_until(lambda: host.run(folder).stdout.startswith(f"{mount}/"), 120, pause=1)  # it may still be starting
     assert host.check_output("curl --silent http://127.0.0.1:18080/small/1024 | wc --bytes") == "1024"

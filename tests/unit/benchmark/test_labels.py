@@ -8,7 +8,7 @@ import pytest
 from plugins.plugin_utils.benchmark import catalogue, labels
 from plugins.plugin_utils.core.errors import LabError
 from plugins.plugin_utils.lock.entry import plan_of
-from plugins.plugin_utils.report.labels import Labels
+from plugins.plugin_utils.report.labels import WorkloadLabels
 from tests.fixtures.plans import select
 from tests.fixtures.report.points import run_of
 from tests.fixtures.report.synthetic import sample
@@ -26,7 +26,7 @@ def stored(*plan, earlier=(), **variables):
 
 
 def entries(run):
-    return [Labels([run]).entry(it.workload) for it in run.samples]
+    return [WorkloadLabels([run]).entry(it.workload) for it in run.samples]
 
 
 def test_shipped_labels_tell_suites_and_cases_apart():
@@ -42,7 +42,10 @@ def test_every_point_of_an_entry_has_its_label_and_so_has_the_case():
     )
 
     assert entries(run) == ["Order lookups"] * 2
-    assert (Labels([run]).suite("fio"), Labels([run]).case("fio", "randread_4k")) == ("Storage", "Order lookups")
+    assert (WorkloadLabels([run]).suite("fio"), WorkloadLabels([run]).case("fio", "randread_4k")) == (
+        "Storage",
+        "Order lookups",
+    )
 
 
 @pytest.mark.parametrize("other", ["Busy", None])
@@ -50,7 +53,7 @@ def test_a_case_keeps_its_own_label_when_its_entries_disagree(other):
     run = stored({**READS, "label": "Idle", "params": {"iodepth": 1}}, {**READS, "label": other})
 
     assert entries(run) == ["Idle", other]
-    assert Labels([run]).case("fio", "randread_4k") == "Random reads, 4 KiB"
+    assert WorkloadLabels([run]).case("fio", "randread_4k") == "Random reads, 4 KiB"
 
 
 def test_added_cases_and_experiments_need_no_inventory_later(tmp_path):
@@ -61,7 +64,7 @@ def test_added_cases_and_experiments_need_no_inventory_later(tmp_path):
 
     run = stored(*plan[:2], shared, {"experiment": str(tmp_path / "ours.yml")}, benchmark_cases=own)
 
-    assert [Labels([run]).case(**it) for it in plan] == ["Database pages", "A nap", "Kernel entry"]
+    assert [WorkloadLabels([run]).case(**it) for it in plan] == ["Database pages", "A nap", "Kernel entry"]
     assert entries(run) == [None, None, "Kernel entry"]
 
 
@@ -85,7 +88,9 @@ def test_a_run_that_carries_on_takes_the_new_labels_and_keeps_those_of_other_poi
 
 @pytest.mark.parametrize("info", [{}, {"labels": "x"}, {"labels": [3, {"suite": "fio", "label": 4}, {"label": "x"}]}])
 def test_a_run_without_labels_gets_the_shipped_ones_and_then_the_names(info):
-    found = Labels([run_of([sample(), sample(case="own"), sample(suite="acme.bench.redis", case="get")], info=info)])
+    found = WorkloadLabels(
+        [run_of([sample(), sample(case="own"), sample(suite="acme.bench.redis", case="get")], info=info)]
+    )
 
     assert [found.suite(it) for it in ("fio", "acme.bench.redis")] == ["Storage", "acme.bench.redis"]
     assert [found.case("fio", it) for it in ("randread_4k", "own")] == ["Random reads, 4 KiB", "own"]
@@ -94,14 +99,16 @@ def test_a_run_without_labels_gets_the_shipped_ones_and_then_the_names(info):
 
 def test_the_first_run_that_has_a_label_gives_it():
     runs = [run_of([sample()]), stored({**READS, "label": "Ours"}), stored({**READS, "label": "Theirs"})]
-    assert Labels(runs).case("fio", "randread_4k") == "Ours"
+    assert WorkloadLabels(runs).case("fio", "randread_4k") == "Ours"
 
 
 def test_what_would_share_a_label_is_told_apart_by_name():
     foreign = run_of(
         [sample(suite="acme.bench.ior")], info={"labels": [{"suite": "acme.bench.ior", "label": "Storage"}]}
     )
-    found = Labels([stored({**READS, "label": "Disk"}, {"suite": "fio", "case": "read_1m", "label": "Disk"}), foreign])
+    found = WorkloadLabels(
+        [stored({**READS, "label": "Disk"}, {"suite": "fio", "case": "read_1m", "label": "Disk"}), foreign]
+    )
 
     assert [found.suite(it) for it in ("fio", "acme.bench.ior")] == ["Storage (fio)", "Storage (acme.bench.ior)"]
     assert found.case("fio", "read_1m") == "Disk (read_1m)"

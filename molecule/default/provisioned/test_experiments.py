@@ -20,3 +20,4 @@ def test_direct_vs_buffered(playbook, experiment):
     samples, _report = experiment(playbook, "direct_vs_buffered")
 
     assert {sample["work"]["direct"] for sample in samples} == {False, True}
+    assert {it["status"] for sample in samples for it in sample["checks"] if it["name"] == "cache"} == {"passed"}

@@ -13,7 +13,7 @@ plan:
     case: write_1m
     params: {iodepth: 8}
     sweep: {direct: [true, false]}
-    quick: {params: {size: 256M}}
+    quick: {params: {size: 256M, fdatasync: 256}}  # once a pass, or the next would overwrite it in the cache
     full: *full
   - suite: fio
     case: randread_4k

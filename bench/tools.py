@@ -118,7 +118,7 @@ def bare(player: Player, measured: Measured, seconds: int) -> float:
 def switched(player: Player, measured: Measured, seconds: int, cgroup: bool) -> list[float]:
     """Ratios from switching perf on and off under one long bare run, faster than the machine's speed wanders."""
     lab, perf = player.lab, measured.window["perf"]
-    options = json.dumps({"events": perf["events"], "cpus": perf["cpus"], "cgroup": cgroup})
+    options = json.dumps({"events": perf["events"], "spare": [], "cpus": perf["cpus"], "cgroup": cgroup})
     script = shlex.join(["python3", "-m", "bench._switching", measured.sample["suite"], options, str(seconds)])
     with bare_command(player, measured) as run, ThreadPoolExecutor() as pool:
         load = pool.submit(run, seconds + 5)

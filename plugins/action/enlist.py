@@ -74,6 +74,7 @@ class ActionModule(RunAction):
         own.varied_files = fitter.service_files()
         for note in fitter.notes(own.selection):
             participant.say(note)
+        participant.measure_idle_power()
         if participant.run.extends:
             for note in extension.corrections(participant.run.folder, self.host, own.selection.points, fitter.context):
                 participant.say(note, "yellow")

@@ -46,7 +46,7 @@ class ActionModule(HostAction):
         planned = expected.steps or any(it.skipped for it in expected.selections.values())
         adding = f"To add to run {folder.name}: " if (folder := self._extended()) else ""
         self.say(adding + progress.overview(expected, fitted=False) if planned else NO_PLAN)
-        return {"samples": sum(len(it.servers) for it in expected.steps if not it.pilot), "seconds": expected.seconds}
+        return {"samples": sum(len(it.servers) for it in expected.steps if it.counts), "seconds": expected.seconds}
 
     def begin(self) -> dict[str, Any]:
         """Name the run. Its folder is made only when the hosts have been found fit."""

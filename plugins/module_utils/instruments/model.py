@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from ..system.devices import BusyArray
 
+SensorKind = Literal["clock", "temperature", "energy", "power"]
+PowerScope = Literal["cpu", "memory", "cpu_and_memory", "server"]
 
-class PerfOptions(TypedDict):
-    """With `cgroup`, only this container's share of the `cpus` is counted."""
 
-    events: list[str]
+class PerfScope(TypedDict):
+    """With `cgroup`, only this container's share of the `cpus` is seen."""
+
     cpus: list[int]
     cgroup: bool
+
+
+class PerfOptions(PerfScope):
+    """The groups in `spare` are given up, in their order, if the events do not fit the hardware together."""
+
+    events: list[str]
+    spare: list[list[str]]
 
 
 class PerfRecord(PerfOptions):
@@ -23,6 +32,45 @@ class PerfRecord(PerfOptions):
     seconds: float | None
     refused: dict[str, str]
     reason: str | None
+
+
+class StacksOptions(PerfScope):
+    rate: float  # samples in a second of a busy CPU
+
+
+class StacksRecord(TypedDict):
+    """`output` has the folded stacks, and `reason` says why there are none."""
+
+    argv: list[str]
+    event: str
+    output: str
+    reason: str | None
+
+
+class SensorsOptions(TypedDict):
+    cpus: list[int]
+    power: bool
+
+
+class SensorTrace(TypedDict):
+    """A sensor's `values` in the kernel's units (kHz, m°C, µJ, µW), at `times` in seconds into the window."""
+
+    kind: SensorKind
+    subject: str
+    source: str
+    lag: float
+    wraps_at: int | None
+    times: list[float]
+    values: list[int]
+
+
+class SensorsRecord(TypedDict):
+    """`throttle_events` are those of the core or the package that had most."""
+
+    traces: list[SensorTrace]
+    throttle_events: int | None
+    seconds: float
+    cpu_seconds: float
 
 
 class Usage(TypedDict):
@@ -93,10 +141,13 @@ class TelemetryRecord(TypedDict):
     ticks: list[Tick]
     drives: list[str]
     quota: float | None
+    cgroup_system_share: float | None  # of a container's CPU time
 
 
 class InstrumentOptions(TypedDict, total=False):
     perf: PerfOptions
+    stacks: StacksOptions
+    sensors: SensorsOptions
     threads: ThreadsOptions
     telemetry: TelemetryOptions
 
@@ -114,5 +165,7 @@ class WindowRecord(TypedDict, total=False):
     clock_step: float
     losses: list[str]
     perf: PerfRecord
+    stacks: StacksRecord
+    sensors: SensorsRecord
     threads: ThreadsRecord
     telemetry: TelemetryRecord

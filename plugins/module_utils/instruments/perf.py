@@ -2,114 +2,90 @@
 
 from __future__ import annotations
 
-import os
-import select
-import signal
-import subprocess
-import time
+import re
 from contextlib import suppress
 from pathlib import Path
 
 from ..system.cpulist import format_cpus
-from ..system.perf import find_perf
-from ..system.probe import Probe, environment
+from ..system.perf import find_perf, has_pmu
+from ..system.probe import Output, Probe
 from .model import PerfOptions, PerfRecord
+from .perf_process import NOT_INSTALLED, SECONDS_TO_ANSWER, PerfProcess, complaint
 
-SECONDS_TO_ANSWER = 30
-BOILERPLATE = ("Usage:", "Run 'perf list'")
-
-
-def complaint(stderr: str) -> str:
-    """What perf had to say, on one line and without its usage text."""
-    for marker in BOILERPLATE:
-        stderr = stderr.partition(marker)[0]
-    words = stderr.replace("\\___", "").replace("Error:", "").replace("Events disabled", "").split()
-    return " ".join(words)[:240] or "perf ended without a word"
+TOPDOWN = "topdown"
+# perf's names for the first level: on Intel and Arm, on AMD, and on Arm in some of its versions.
+TOPDOWN_GROUPS = ("TopdownL1", "PipelineL1", "Topdown_L1")
+NO_TOPDOWN = "this perf has no top-down metrics for this processor, or cannot count their events"
+NO_ROOM = "left out, since the processor has too few free counters. Name it in benchmark_perf_events to count it anyway"
+TRIAL_SECONDS = "0.05"  # the kernel rotates events that share a counter every few milliseconds
 
 
-class Perf:
-    def __init__(self, options: PerfOptions, folder: Path) -> None:
-        self._options, self._output, self._errors = options, folder / ".perf.csv", folder / ".perf.errors"
-        self._process: subprocess.Popen[bytes] | None = None
-        self._pipes: list[int] = []
-        self._started = 0.0
-        self._record: PerfRecord = {**options, "argv": [], "output": "", "seconds": None, "refused": {}, "reason": None}
-        self._program = find_perf(Probe()) or ""
+def took_turns(output: str) -> bool:
+    """Whether an event that `perf stat -x ';'` counted had the hardware for only a part of the time."""
+    return any(float(share) < 99 for share in re.findall(r"^\d[^;]*;[^;]*;[^;]*;\d+;([\d.]+)", output, re.MULTILINE))
+
+
+class Perf(PerfProcess):
+    def __init__(self, options: PerfOptions, folder: Path, probe: Probe | None = None) -> None:
+        super().__init__(folder / ".perf.csv")
+        self._options, self._probe = options, probe or Probe()
+        self._refused: dict[str, str] = {}
+        self._program = find_perf(self._probe) or ""
         if not self._program:
-            self._record["reason"] = "perf is not installed"
-        elif not self._launch(options["events"]):  # one bad event ends perf, so find out which
-            accepted = [event for event in options["events"] if self._accepts(event)]
-            if accepted:
-                self._launch(accepted)
+            self.reason = NOT_INSTALLED
+            return
+        events = self._fitting([event for event in options["events"] if event != TOPDOWN])
+        metrics = self._topdown() if TOPDOWN in options["events"] else []
+        if (events or metrics) and not self.launch(self._argv([*_selected(events), *metrics])):
+            accepted = [event for event in events if self._accepts(event)]  # one bad event ends perf
+            if accepted or metrics:
+                self.launch(self._argv([*_selected(accepted), *metrics]))
 
-    def _argv(self, events: list[str]) -> list[str]:
-        cpus = format_cpus(self._options["cpus"])
-        scope = ["--cgroup", "/"] if self._options["cgroup"] else []
-        return [self._program, "stat", "-x", ";", "--cpu", cpus, *(f"--event={event}" for event in events), *scope]
+    def _argv(self, selection: list[str], one_cpu: bool = False) -> list[str]:
+        cpus = format_cpus(self._options["cpus"][: 1 if one_cpu else None])
+        scope = ["--cgroup", "/"] if self._options["cgroup"] and not one_cpu else []
+        return [self._program, "stat", "-x", ";", "--cpu", cpus, *selection, *scope]
+
+    def _try(self, argv: list[str], seconds: str = "0") -> Output:
+        return self._probe.run([*argv, "--", "sleep", seconds], SECONDS_TO_ANSWER)
 
     def _accepts(self, event: str) -> bool:
-        answer = Probe().run([*self._argv([event]), "--", "true"], SECONDS_TO_ANSWER)
+        answer = self._try(self._argv(_selected([event])))
         if answer.rc != 0:
-            self._record["refused"][event] = complaint(answer.stderr)
+            self._refused[event] = complaint(answer.stderr)
         return answer.rc == 0
 
-    def _launch(self, events: list[str]) -> bool:
-        """Start perf with its counters off. It waits on `cat`, whose input closes if this process dies."""
-        (orders, self._order), (self._answer, answers) = os.pipe(), os.pipe()
-        self._pipes = [self._order, self._answer]
-        control = ["--delay=-1", f"--control=fd:{orders},{answers}", "--output", str(self._output)]
-        self._record["argv"] = [*self._argv(events), *control, "--", "cat"]
-        with self._errors.open("wb") as errors:
-            self._process = subprocess.Popen(
-                self._record["argv"],
-                env=environment(),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=errors,
-                pass_fds=[orders, answers],
-                start_new_session=True,
-            )
-        os.close(orders)
-        os.close(answers)
-        self._record["reason"] = None
-        return self._tell("disable")
+    def _fitting(self, events: list[str]) -> list[str]:
+        """Give up spare events until the rest need not share. The NMI watchdog and a hypervisor both take counters."""
+        for spare in self._options["spare"] if has_pmu(self._probe) else ():
+            if not took_turns(self._try(self._argv(_selected(events), one_cpu=True), TRIAL_SECONDS).stderr):
+                break
+            events = [event for event in events if event not in spare]
+            self._refused.update(dict.fromkeys(spare, NO_ROOM))
+        return events
 
-    def _tell(self, order: str) -> bool:
-        if self._process is None:
-            return False
-        with suppress(OSError):
-            os.write(self._order, f"{order}\n".encode())
-            if select.select([self._answer], [], [], SECONDS_TO_ANSWER)[0] and os.read(self._answer, 64):
-                return True
-        self.close()
-        self._record["reason"] = complaint(self._errors.read_text("utf-8", "replace"))
-        return False
-
-    def start(self) -> None:
-        """perf goes from CPU to CPU, which takes a while on hundreds of busy ones. The average one is half way."""
-        asked = time.monotonic()
-        self._tell("enable")
-        self._started = (asked + time.monotonic()) / 2
-
-    def stop(self) -> None:
-        asked = time.monotonic()
-        if self._tell("disable"):
-            self._record["seconds"] = (asked + time.monotonic()) / 2 - self._started
+    def _topdown(self) -> list[str]:
+        """perf knows each model's formulas and errata, so it works the shares out."""
+        for group in TOPDOWN_GROUPS:
+            if self._try(self._argv([f"--metrics={group}"])).rc == 0:
+                return [f"--metrics={group}"]
+        self._refused[TOPDOWN] = NO_TOPDOWN
+        return []
 
     def result(self) -> PerfRecord:
         self.close()
+        output = ""
         with suppress(OSError):
-            self._record["output"] = self._output.read_text("utf-8", "replace") if self._record["seconds"] else ""
-        return self._record
+            output = self.output.read_text("utf-8", "replace") if self.seconds else ""
+        return {
+            **self._options,
+            "argv": self.argv,
+            "output": output,
+            "seconds": self.seconds,
+            "refused": self._refused,
+            "reason": self.reason,
+        }
 
-    def close(self) -> None:
-        process, self._process = self._process, None
-        if process is None:
-            return
-        try:
-            process.communicate(timeout=SECONDS_TO_ANSWER)
-        except subprocess.TimeoutExpired:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-        for pipe in self._pipes:
-            os.close(pipe)
+
+def _selected(events: list[str]) -> list[str]:
+    return [f"--event={event}" for event in events]

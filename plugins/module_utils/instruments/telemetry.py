@@ -27,6 +27,13 @@ def cgroup_cpu_seconds(probe: Probe) -> float | None:
     return int(match[1]) / 1e6 if match else None
 
 
+def cgroup_modes(probe: Probe) -> tuple[int, int]:
+    """That cgroup's user and system time so far, in a unit that depends on the version of cgroups."""
+    text = probe.read(f"{CGROUP}/cpuacct/cpuacct.stat") or probe.read(f"{CGROUP}/cpu.stat") or ""
+    times = dict(re.findall(r"^(user|system)(?:_usec)? (\d+)", text, re.MULTILINE))
+    return int(times.get("user", 0)), int(times.get("system", 0))
+
+
 class Telemetry:
     def __init__(self, options: TelemetryOptions, folder: Path, probe: Probe | None = None) -> None:
         self._options, self._probe = options, probe or Probe()
@@ -34,6 +41,7 @@ class Telemetry:
         self._readings: list[ticks.CounterTexts] = []
         self._ticker = Ticker(1.0, self._tick, first=self._note_neighbours)
         self._quota: float | None = None
+        self._modes: list[tuple[int, int]] = []
         self._noted_at, self._cost_of_start = time.monotonic(), 0.0
         self._neighbours: dict[int, tasks.Use] = {}
         self._arrays: dict[str, devices.BusyArray] = {}
@@ -69,12 +77,21 @@ class Telemetry:
         """The neighbours are read from the ticker's thread, so that no other instrument waits for it."""
         spent = time.thread_time()
         self._tick()
+        self._note_modes()
         self._ticker.start()
         self._cost_of_start = time.thread_time() - spent
 
     def stop(self) -> None:
         self._ticker.stop()
         self._tick()
+        self._note_modes()
+
+    def _note_modes(self) -> None:
+        self._modes += [cgroup_modes(self._probe)] if self._options["container"] else []
+
+    def _system_share(self) -> float | None:
+        user, system = (last - first for first, last in zip(*self._modes)) if len(self._modes) == 2 else (0, 0)
+        return system / (user + system) if user + system else None
 
     def result(self) -> TelemetryRecord:
         seconds = time.monotonic() - self._noted_at
@@ -89,6 +106,7 @@ class Telemetry:
             "ticks": kept,
             "drives": devices.drives_among(self._probe, list(kept[0]["disks"])),
             "quota": self._quota,
+            "cgroup_system_share": self._system_share(),
         }
 
     def close(self) -> None:

@@ -11,6 +11,8 @@ from .clock import SteadyClock
 from .drive_watch import DriveWatch
 from .model import InstrumentOptions, WindowRecord
 from .perf import Perf
+from .sensors import Sensors
+from .stacks import Stacks
 from .telemetry import Telemetry
 from .threads import Threads
 
@@ -32,7 +34,9 @@ class Instrument(Protocol):
 INSTRUMENTS: dict[str, Callable[[Any, Path], Instrument]] = {
     "telemetry": Telemetry,
     "threads": Threads,
-    "perf": Perf,  # last, since it visits every CPU to start and to stop
+    "sensors": Sensors,
+    "perf": Perf,  # these come last, since they visit every CPU to start and to stop
+    "stacks": Stacks,
 }
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..instruments.clock import SteadyClock
+from ..instruments.idle import record_idle
 from ..observation import observe
 from ..system import lease
 from ..system.errors import SampleError, StateError
@@ -39,7 +40,7 @@ def measure(module: AnsibleModule, hooks: Iterable[Hook] = ()) -> None:
         clock = SteadyClock.of_run(options["hold"]["holder"])
         try:
             with usual_umask():
-                answer = _perform(options, Hooks([stop_server, *hooks]), clock)
+                answer = _perform(options, Hooks([stop_server, record_idle, *hooks]), clock)
         except (SampleError, OSError) as error:
             answer = {"error": str(error)}
         observed = Reply(observed=observe(Probe(), options["observe"])) if options["observe"] else Reply()

@@ -9,6 +9,7 @@ from .probe import Probe
 
 SCRIPT = "/usr/bin/perf"
 BUILDS = "/usr/lib/linux-tools"
+PMUS = "/sys/bus/event_source/devices"
 
 
 class PerfState(TypedDict):
@@ -30,6 +31,11 @@ def find_perf(probe: Probe) -> str | None:
         return found
     builds = filter(probe.exists, probe.glob(f"{BUILDS}/*/perf"))
     return max(builds, key=lambda path: [int(number) for number in re.findall(r"\d+", path)], default=None)
+
+
+def has_pmu(probe: Probe) -> bool:
+    """Whether the kernel has a driver for the cores' counters. Arm's and a hybrid's list the CPUs that they serve."""
+    return probe.exists(f"{PMUS}/cpu") or bool(probe.glob(f"{PMUS}/*/cpus"))
 
 
 def read_perf(probe: Probe) -> PerfState:

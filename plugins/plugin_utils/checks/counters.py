@@ -6,14 +6,17 @@ import re
 from typing import Any, NamedTuple
 
 from ...module_utils.instruments.model import PerfRecord
+from ...module_utils.instruments.perf import TOPDOWN
 from ..contract.suite import Check, Metric, judged, unknown
 from ..core import forms
 
 BASIC = ("cycles", "instructions", "context-switches", "cpu-migrations", "page-faults")
+SPARE = (("cache-references", "cache-misses"), ("branches", "branch-misses"))  # of the default set, the least use first
 EVENT_SETS = {
     "none": (),
     "basic": BASIC,
-    "default": (*BASIC, "cache-references", "cache-misses", "branches", "branch-misses"),
+    "default": (*BASIC, *SPARE[0], *SPARE[1]),
+    TOPDOWN: (*BASIC, TOPDOWN),
     "cache": (*BASIC, "L1-dcache-loads", "L1-dcache-load-misses", "LLC-loads", "LLC-load-misses"),
     "tlb": (*BASIC, "dTLB-loads", "dTLB-load-misses", "iTLB-load-misses"),
     # AMD and Arm have the two generic events. Intel names its own, and each host refuses what it lacks.
@@ -58,16 +61,26 @@ class EventName(NamedTuple):
 
 def event_list(value: Any) -> list[str]:
     """The form: names of event sets and of perf's events, in any mix."""
+    return list(dict.fromkeys(event for name in _names(value) for event in EVENT_SETS.get(name, (name,))))
+
+
+def spare_events(value: Any) -> list[list[str]]:
+    """Of the same form, the groups of events that only the default set asks for."""
+    names = _names(value)
+    named = {event for name in names if name != "default" for event in EVENT_SETS.get(name, (name,))}
+    return [list(group) for group in SPARE if "default" in names and named.isdisjoint(group)]
+
+
+def _names(value: Any) -> tuple[str, ...]:
     named = forms.listing(forms.matching(r"\w[\w.:/=,+-]*", "an event set, or an event as `perf list` names it"))
-    names = named("none" if value is False else value)
-    return list(dict.fromkeys(event for name in names for event in EVENT_SETS.get(name, (name,))))
+    return named("none" if value is False else value)
 
 
 def parse(record: PerfRecord) -> Counters:
     """Each requested event's `value`, `unit`, `running` share and, if it has no value, `reason`."""
     rows = [line.split(";") for line in record["output"].splitlines() if line.count(";") >= 4]
     counters = {}
-    for event, own in _rows_by_event(record["events"], rows).items():
+    for event, own in _rows_by_event([it for it in record["events"] if it != TOPDOWN], rows).items():
         counted = [row for row in own if row[0] not in UNAVAILABLE]
         if counted:
             counters[event] = _summed(counted, 5 if record["cgroup"] else 4)
@@ -78,7 +91,7 @@ def parse(record: PerfRecord) -> Counters:
 
 
 def _rows_by_event(events: list[str], rows: list[Row]) -> dict[str, list[Row]]:
-    """Give each row to one event. One that names no PMU gets a row from each kind of core."""
+    """Give each row to one event. One that names no PMU gets a row from each kind of core, but none twice."""
     wanted = {event: EventName.of(event) for event in events}
     found: dict[str, list[Row]] = {event: [] for event in events}
     for row in rows:
@@ -89,6 +102,7 @@ def _rows_by_event(events: list[str], rows: list[Row]) -> dict[str, list[Row]]:
             if it.event == name.event
             and it.modifiers <= name.modifiers  # perf adds `u` where it may not count the kernel
             and (it.pmu is None or (it.pmu == name.pmu and not found[event]))
+            and all(row[2] != known[2] for known in found[event])  # a metric of perf's may count it once more
         ]
         if fitting:
             closest = max(fitting, key=lambda event: (len(wanted[event].modifiers), wanted[event].pmu is not None))

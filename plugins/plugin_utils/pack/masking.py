@@ -22,6 +22,7 @@ COMMON_WORDS = {
     *("server", "client", "host", "local", "localhost", "data", "load", "raw", "node", "perf", "name", "samples"),
     *("valid", "suspect", "invalid", "failed", "value", "unit", "better", "higher", "lower", "reason", "json"),
     *("pilot", "pilots", "peak", "plateau", "link", "tool", "remote", "method", "parameter", "ended"),
+    *("profile", "profiles", "stacks", "event", "watts", "source", "cpu", "memory"),
 }
 NAMED_BY_SSH = re.compile(r"(?:connect to host|resolve hostname|Connection to) ([\w.-]*\w)")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core.errors import LabError
-from ..results.reader import PILOTS, SAMPLES
+from ..results.reader import LOGS
 from .checksums import checksum, listing
 from .masking import Masks
 
@@ -76,12 +76,12 @@ def _mask_file(source: Path, target: Path, name: str, masks: Masks) -> bool:
         source.open(encoding="utf-8-sig", newline="") as text,
     ):
         try:
-            if name in (SAMPLES, PILOTS):
+            if name in LOGS:
                 masked.writelines(map(masks.document, text))
                 return True
             content = text.read()
         except UnicodeError as error:
-            if name in (SAMPLES, PILOTS):
+            if name in LOGS:
                 raise LabError(f"{source} is not text in UTF-8, so it cannot be masked.") from error
             return False
         is_record = name == "run.json" or name.startswith("hosts/")

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from ..core.errors import LabError
 from ..lock.sorting import Difference
-from ..results.model import Record, StoredRun, WorkloadKey, mapping, number
+from ..results.model import Record, StoredProfile, StoredRun, WorkloadKey, mapping, number
 from ..results.sample import identity
 from ..stats import pairing
 from ..stats.pairing import Contest, System
 from ..stats.points import MeasuredPoint, workload_order
-from . import words
+from . import profiles, words
 from .best import Best, best_throughput
+from .causes import Explanation, explain
 from .caveats import day_caveats, merged, run_caveats
 from .decision import Decision, decide
 from .differences import between_sides
@@ -23,6 +24,7 @@ from .gate import Gate, apply_gate
 from .labels import Labels
 from .money import Cost, amounts_by_server, cost_of
 from .options import Options
+from .profiles import FunctionChange, Profile
 from .reported import Claim, claims_of
 from .searches import PeakSearch, searches_of
 from .sides import Side
@@ -149,6 +151,31 @@ class Analysis:
     def differences(self, contest: Contest) -> list[Difference] | None:
         """What differed between a contest's sides. None when nothing was recorded that could tell."""
         return self._differences[id(contest)]
+
+    @cached_property
+    def explanations(self) -> list[list[Explanation]]:
+        """For each contest."""
+        return [explain(contest, self.differences(contest) or []) for contest in self.contests]
+
+    @cached_property
+    def _profiles(self) -> dict[System, dict[WorkloadKey, tuple[StoredRun, StoredProfile]]]:
+        return {server: profiles.stored_profiles(server) for server in self.servers}
+
+    def profile(self, server: System, workload: WorkloadKey) -> Profile | None:
+        """Read anew each time, since those of a large run would not fit into memory together."""
+        stored = self._profiles.get(server, {}).get(workload)
+        return profiles.read_profile(*stored) if stored else None
+
+    def changed_functions(self, explanation: Explanation) -> list[FunctionChange]:
+        """Two profiles always differ somewhere, so none are named without a verdict."""
+        if explanation.slower is None:
+            return []
+        contest, (ours, theirs) = explanation.contest, explanation.points
+        baseline, candidate = (
+            self.profile(contest.baseline, ours.workload),
+            self.profile(contest.candidate, theirs.workload),
+        )
+        return profiles.changed_functions(baseline, candidate) if baseline and candidate else []
 
     def label(self, workload: WorkloadKey) -> str:
         """What the user or the catalogue calls a workload. Empty where that is only its name."""

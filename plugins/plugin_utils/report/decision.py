@@ -19,8 +19,9 @@ from ..stats.robust import ALPHA
 from ..stats.score import Ratio, ratio_of
 from ..stats.weights import Weights
 from .differences import between_sides, may_affect
+from .energy import loaded_watts
 from .gate import Condition, requirements
-from .money import Cost, ValueForMoney, values_for_money
+from .money import Cost, ValueForMoney, cost_of, values_for_money
 from .options import Options
 
 Area = tuple[str, ...]  # a suite, or a suite and a case
@@ -36,6 +37,7 @@ class Decision:
     untested: list[str]
     costs: dict[str, Cost]
     options: Options
+    metered: set[str]  # the servers whose watts were measured, since none were given
 
     @cached_property
     def values(self) -> dict[str, ValueForMoney]:
@@ -94,7 +96,9 @@ def decide(servers: list[System], weights: Weights, costs: dict[str, Cost], opti
     ranking = Ranking(sides, weights, options.margin, set(unmet), _unmeasured(weights, set(workloads), options))
     if not ranking.planned:
         raise LabError(f"{options.weights_variable}: all that was measured has the weight 0. Give something a weight.")
-    return Decision(servers, ranking, unmet, untested, costs, options)
+    drawn = {name: it for name, it in loaded_watts(servers, ranking.shares).items() if costs[name].watts is None}
+    costs = {**costs, **{name: cost_of(costs[name].price, watts, options) for name, watts in drawn.items()}}
+    return Decision(servers, ranking, unmet, untested, costs, options, set(drawn))
 
 
 def _unmeasured(weights: Weights, workloads: set[WorkloadKey], options: Options) -> list[WorkloadKey]:

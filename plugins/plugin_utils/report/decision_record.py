@@ -79,7 +79,7 @@ def _standing(ranking: Ranking, name: str) -> Record:
 def _server(decision: Decision, name: str) -> Record:
     unmet = [condition._asdict() for condition in decision.unmet.get(name, [])]
     values = {f"per_{measure}": _value(decision.values.get(measure), name) for measure in MEASURES}
-    return {"unmet": unmet, **decision.costs[name]._asdict(), **values}
+    return {"unmet": unmet, **decision.costs[name]._asdict(), "watts_measured": name in decision.metered, **values}
 
 
 def _value(value: ValueForMoney | None, name: str) -> Record | None:

@@ -13,6 +13,7 @@ from . import words
 from .analysis import Analysis, Case
 from .cells import Cell, Row, Table
 from .differences import facts
+from .makers import Columns
 
 MAX_DOUBTFUL = 500
 MAX_COMMANDS = 5000
@@ -65,10 +66,12 @@ def counters_tables(analysis: Analysis, details: dict[MeasuredPoint, Details]) -
 
 def _counters(case: Case, details: dict[MeasuredPoint, Details]) -> Table:
     entries = [(system, point, *details[point][:2]) for system, point in case.entries if any(details[point][:2])]
-    events = list(dict.fromkeys(event for *_whose, counters, _limit in entries for event in counters))
+    title = Columns(system for system, _point in case.entries).of_event
+    events = list(dict.fromkeys(title(event, system) for system, _point, found, _limit in entries for event in found))
     rows: list[Row] = []
     for system, point, counters, limit in entries:
         known = {event: mapping(counter) for event, counter in counters.items()}
+        cells = {title(event, system): _counter(counter) for event, counter in known.items()}
         absent: dict[str, list[str]] = {}
         for event, counter in known.items():
             if number(counter.get("value")) is None:
@@ -82,7 +85,7 @@ def _counters(case: Case, details: dict[MeasuredPoint, Details]) -> Table:
                 else "",
                 Cell("", "lines", _shares(details[point].member_share)),
                 Cell("", remark="\n".join(map(_thread_state, details[point].thread_states))),
-                *(_counter(known.get(event, {})) for event in events),
+                *(cells.get(event, words.UNKNOWN) for event in events),
                 Cell("; ".join(f"{words.listing(names)}: {reason}" for reason, names in absent.items()), "quiet note"),
             ]
         )

@@ -10,12 +10,14 @@ from ..results.model import FORMAT, Record, Sample, StoredRun, mapping
 from ..stats.pairing import Contest, System
 from ..stats.points import MeasuredPoint
 from ..stats.robust import Estimate
-from . import words
+from . import energy, words
 from .analysis import Analysis
 from .best import PRICE_STEP, Best
+from .causes import Explanation
 from .decision_record import decision_record, variants_record
 from .reported import claim_record
 from .searches import PeakSearch
+from .why import explanation_record
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
@@ -54,7 +56,10 @@ def _conclusions(analysis: Analysis) -> Record:
             for contest in analysis.contests
             for difference in analysis.differences(contest) or []
         ],
-        "comparisons": [record for contest in analysis.contests for record in _comparisons(contest)],
+        "comparisons": [
+            record for pair in zip(analysis.contests, analysis.explanations) for record in _comparisons(analysis, *pair)
+        ],
+        "idle_power": {it.label: drawn for it in analysis.systems if (drawn := energy.idle_power(it))},
         "missing": [
             {**workload.as_record(), **_sides(contest), "missing_from": side}
             for contest in analysis.contests
@@ -70,7 +75,8 @@ def _sides(contest: Contest) -> Record:
     return {"between": contest.kind, "baseline_host": contest.baseline.label, "candidate_host": contest.candidate.label}
 
 
-def _comparisons(contest: Contest) -> list[Record]:
+def _comparisons(analysis: Analysis, contest: Contest, explanations: list[Explanation]) -> list[Record]:
+    why = {id(it.comparison): explanation_record(analysis, it) for it in explanations}
     return [
         {
             **item.candidate.workload.as_record(),
@@ -85,6 +91,8 @@ def _comparisons(contest: Contest) -> list[Record]:
             "baseline_variant": item.baseline.workload.variant,
             "baseline": _result(item.baseline),
             "candidate": _result(item.candidate),
+            "why": why.get(id(item)),
+            "operations_per_joule": energy.efficiency(item),
         }
         for item in contest.comparisons
     ]

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from ..core.display import counted, duration_text
 from ..results.model import StoredRun, mapping, number
 from ..stats.robust import MAX_REJECTED, MIN_REPEATS
-from . import answer, evidence, peaks, plot, recommendation, standings, tables, words
+from . import answer, energy, evidence, peaks, plot, recommendation, standings, tables, why, words
 from .analysis import Analysis
 from .charts import choose_charts
 from .decision import Decision
@@ -88,6 +88,7 @@ def _content(analysis: Analysis) -> dict[str, Any]:
             for contest in analysis.contests
         ],
         "tested": sum(bool(item.interval) for contest in analysis.contests for item in contest.comparisons),
+        **_why(analysis),
         "best": tables.best_table(analysis),
         "best_title": tables.best_title(analysis),
         "cases": [
@@ -129,6 +130,22 @@ def _content(analysis: Analysis) -> dict[str, Any]:
     }
 
 
+def _why(analysis: Analysis) -> dict[str, Any]:
+    titles = [answer.contest_title(contest) for contest in analysis.contests]
+    entries = [entry for case in analysis.cases.values() for entry in case.entries]
+    names = {point.workload: analysis.short_name(point.workload) for _system, point in entries}
+    explained = (why.why_table(analysis, found) for found in analysis.explanations)
+    efficiency = (energy.efficiency_table(contest, names) for contest in analysis.contests)
+    return {
+        "why": [(title, table) for title, table in zip(titles, explained) if table.rows],
+        "profiles": why.profile_views(analysis),
+        "charts_for_a_profile": why.CHARTS_FOR_A_PROFILE,
+        "idle": energy.idle_table(analysis.systems),
+        "power": energy.power_table([(names[point.workload], system, point) for system, point in entries]),
+        "efficiency": [(title, table) for title, table in zip(titles, efficiency) if table.rows],
+    }
+
+
 def _decision(analysis: Analysis, decision: Decision) -> dict[str, Any]:
     ranking, labels = decision.ranking, analysis.labels
     in_gate = set(analysis.gate.failures if analysis.gate else ())
@@ -140,6 +157,7 @@ def _decision(analysis: Analysis, decision: Decision) -> dict[str, Any]:
         if ranking.representative and ranking.ranks
         else "inconclusive",
         "baseline": ranking.baseline,
+        "metered": decision.metered,
         "ranking": standings.ranking_table(ranking, "Server", decision),
         "drawing": _drawing(standings.areas_chart(decision, labels), "areas") if ranking.shares else None,
         "machines": machines_table(decision),

@@ -154,6 +154,9 @@ def _doubts(analysis: Analysis, decision: Decision) -> Iterator[str]:
         if first != [ranking.winner]:
             outcome = f"first place goes to {words.names(first)}" if first else "nothing is left to compare"
             yield f"Without the points that have suspect samples, {outcome}."
+    given = [name for name, cost in decision.costs.items() if cost.watts and name not in decision.metered]
+    if given and decision.metered:
+        yield f"The watts of {words.names(given)} were given, and the others' measured under the benchmark's load."
     for fixed in analysis.fixed_weights:
         if fixed != ranking.weights:
             yield f"These are not the weights that were fixed before the results ({weights_text(fixed)})."

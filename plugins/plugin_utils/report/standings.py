@@ -65,9 +65,12 @@ def money_table(decision: Decision) -> Table:
     def values(name: str) -> list[Cell]:
         return [_value(decision.values.get(measure), name) for measure in _PER]
 
-    rows: list[Row] = [
-        [Cell(name, "name"), *map(words.amount, decision.costs[name]), *values(name)] for name in decision.ranking.order
-    ]
+    def costs(name: str) -> list[Cell]:
+        price, watts, *rest = (Cell(words.amount(amount)) for amount in decision.costs[name])
+        source = "measured" if name in decision.metered else "given" if decision.costs[name].watts else ""
+        return [price, watts._replace(remark=source if decision.metered else ""), *rest]
+
+    rows: list[Row] = [[Cell(name, "name"), *costs(name), *values(name)] for name in decision.ranking.order]
     figures = ["Price", "Watts", "kWh", "Energy cost", "Total cost", *_PER.values()]
     table = Table.of(["Server", *figures], rows, figures)
     return table if len(table.headers) > 1 else Table([])

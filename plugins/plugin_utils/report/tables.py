@@ -15,6 +15,7 @@ from .best import PRICE_STEP, Best
 from .cells import Bar, Cell, Row, Table
 from .gate import Condition, Gate
 from .labels import Labels
+from .makers import Columns
 
 _WIDEST_RATIO = 4.0  # the interval bars stop here, so that one huge ratio does not flatten the others
 _POINT_FIGURES = ["Result", "95% interval", "n", "Lowest to highest", "p50", "p99"]
@@ -52,17 +53,18 @@ def case_table(case: Case, labels: Labels) -> Table:
 def metrics_table(case: Case) -> Table:
     """The centres of the metrics that the case's own table leaves out."""
     shown = {"latency_p50", P99}
-    names = list(
-        dict.fromkeys(
-            name
-            for _system, point in case.entries
-            for name in (*point.estimates, *point.partial)
-            if name != point.primary and name not in shown
-        )
-    )
-    rows = [
-        [case.label(point.workload), system.label, *(_centre(point, name) for name in names)]
+    columns = Columns(system for system, _point in case.entries)
+    known = [
+        {columns.of_metric(name, system): name for name in (*point.estimates, *point.partial)}
         for system, point in case.entries
+    ]
+    others = (
+        title for (_system, point), own in zip(case.entries, known) for title in own if own[title] != point.primary
+    )
+    names = [title for title in dict.fromkeys(others) if title not in shown]
+    rows = [
+        [case.label(point.workload), system.label, *(_centre(point, own.get(title, "")) for title in names)]
+        for (system, point), own in zip(case.entries, known)
     ]
     return Table.of(["Point", "Host", *names], rows if names else [], names)
 

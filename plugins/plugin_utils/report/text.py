@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator
 
 from ..core import display
-from . import answer, recommendation, standings, tables, words
+from . import answer, recommendation, standings, tables, why, words
 from .analysis import Analysis
 from .cells import Table
 from .decision import Decision
@@ -47,6 +47,8 @@ def _terminal_answer(analysis: Analysis) -> Iterator[str]:
     if accidents := answer.accidents(analysis):
         yield _indented(f"{answer.ACCIDENTS}:", *accidents)
     yield from (_indented(item.headline, *item.details) for item in answer.answers(analysis) if item.leads)
+    if causes := why.headlines(analysis):
+        yield _indented("Why:", *causes)
     for variants in analysis.variant_rankings:
         yield _aligned(standings.ranking_table(variants.ranking, "Variant"))
         yield words.one_line(recommendation.variants_headline(variants, len(analysis.servers) > 1))
@@ -99,6 +101,9 @@ def _markdown_blocks(analysis: Analysis) -> Iterator[str]:
         yield f"**{_escaped(item.headline)}**"
         yield _bullets(item.details)
     yield from _section("By case", answer.scoreboard(analysis))
+    if causes := why.headlines(analysis):
+        yield "## Why"
+        yield _bullets(causes)
     if caveats := front.further_caveats if front else analysis.caveats:
         yield "## Further caveats" if front else "## Before you rely on it"
         yield _bullets(caveats)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ..checks.thermal import KEPT_CLOCK, WARMER
 from ..core.display import counted
 from ..results.model import P99
 from ..stats.pairing import System
@@ -80,4 +81,15 @@ def _imprecise(point: MeasuredPoint) -> str | None:
     return None
 
 
-_POINT_TROUBLES = (_held, _unfinished, _beyond_limit, _superseded, _inconsistent, _imprecise)
+def _warmed(point: MeasuredPoint) -> str | None:
+    """Each sample's own check sees one window. A server can also take many of them to warm up."""
+    repeats = sorted(point.usable, key=lambda sample: sample.repeat)
+    if len(repeats) < 4 or not {"cpu_clock", "cpu_temperature"} <= point.estimates.keys():
+        return None
+    clocks, degrees = ([it.metrics[name].value or 0 for it in repeats] for name in ("cpu_clock", "cpu_temperature"))
+    if max(clocks[-2:]) < KEPT_CLOCK * clocks[0] and min(degrees[-2:]) >= degrees[0] + WARMER:
+        return "the clock fell from the first repeat to the last ones, as the processor grew warmer."
+    return None
+
+
+_POINT_TROUBLES = (_held, _warmed, _unfinished, _beyond_limit, _superseded, _inconsistent, _imprecise)

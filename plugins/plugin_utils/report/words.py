@@ -44,9 +44,9 @@ def scale(value: float, unit: str) -> tuple[float, str]:
     factor, prefix = next((step for step in _DECIMAL if size >= step[0]), _DECIMAL[-1])
     if unit in ("B", "B/s", "Hz"):
         return factor, f" {prefix}{unit}"
-    if unit in ("1/s", "1/min", "1", ""):
+    if unit in ("1/s", "1/min", "1/J", "1", ""):
         return factor, prefix + unit[1:]
-    return 1.0, f" {unit}"
+    return 1.0, " °C" if unit == "degC" else f" {unit}"
 
 
 def quantity(value: float | None, unit: str) -> str:

@@ -93,6 +93,9 @@ class Sample(NamedTuple):
     held: HarnessLimit | None = None
     reported: bool = False
     resolved: Record | None = None
+    operations: float | None = None  # a second
+    limit: str | None = None  # the resource that was saturated
+    power_sources: Record | None = None
 
     @property
     def value(self) -> float | None:
@@ -120,6 +123,15 @@ class StoredPilot(NamedTuple):
         return metric.value if metric and metric.unit == "s" else None
 
 
+class StoredProfile(NamedTuple):
+    """A line of profiles.jsonl. `stacks` is the path of its folded stacks; without one there is a `reason`."""
+
+    sample: Sample
+    event: str
+    stacks: str
+    reason: str
+
+
 @dataclass
 class StoredRun:
     """A run folder. `info` is run.json and `records` is hosts/*.json; either may be empty."""
@@ -130,6 +142,7 @@ class StoredRun:
     samples: list[Sample]
     warnings: list[str]
     pilots: list[StoredPilot] = field(default_factory=list)
+    profiles: list[StoredProfile] = field(default_factory=list)
 
     @property
     def precision(self) -> float | None:

@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 SAMPLES = "samples.jsonl"
 PILOTS = "pilots.jsonl"
+PROFILES = "profiles.jsonl"
+LOGS = (SAMPLES, PILOTS, PROFILES)
 _PADDING = b" \t\r\n\0\x1a"  # a power cut leaves NULs, and `copy a+b` on Windows a Ctrl-Z
 
 
@@ -36,6 +38,7 @@ def read_run(path: Path) -> StoredRun:
         parser = SampleParser()
         run.samples = _read_lines(folder / SAMPLES, parser.parse, run.warnings)
         run.pilots = _read_lines(folder / PILOTS, parser.parse_pilot, run.warnings)
+        run.profiles = _read_lines(folder / PROFILES, parser.parse_profile, run.warnings)
     except OSError as error:
         raise LabError(f"Cannot read {error.filename or folder}: {error.strerror}.") from error
     return run

@@ -21,6 +21,7 @@ from .model import (
     StoredMetric,
     StoredPeak,
     StoredPilot,
+    StoredProfile,
     WorkloadKey,
     mapping,
     mappings,
@@ -125,11 +126,18 @@ class SampleParser:
             held=harness_limit(record, peak),
             reported=bool(record.get("reported")),
             resolved=self._shared(mapping(record.get("resolved"))) or None,
+            operations=number(record.get("operations")),
+            limit=intern(str(resource)) if (resource := mapping(record.get("limit")).get("resource")) else None,
+            power_sources=self._shared(mapping(record.get("power_sources"))) or None,
         )
 
     def parse_pilot(self, decoded: Any, line: int, offset: int) -> StoredPilot:
         sample = self.parse(decoded, line, offset)
         return StoredPilot(sample, *_load("pilot", decoded.get("pilot")), number(decoded.get("operations")))
+
+    def parse_profile(self, decoded: Any, line: int, offset: int) -> StoredProfile:
+        sample, profile = self.parse(decoded, line, offset), mapping(decoded.get("profile"))
+        return StoredProfile(sample, *(str(profile.get(name) or "") for name in ("event", "stacks", "reason")))
 
     def _shared(self, values: Record) -> Record:
         return self._mappings.setdefault(repr(values), values)

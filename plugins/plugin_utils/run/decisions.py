@@ -25,10 +25,15 @@ class Decisions:
     pilots: dict[str, list[Pilot]] = field(default_factory=dict)
     peaks: dict[str, Peak] = field(default_factory=dict)
     first_values: dict[str, dict[int, float | None]] = field(default_factory=dict)  # by repeat; None if rejected
+    busy_cpus: dict[str, float] = field(default_factory=dict)
 
     def note(self, record: Mapping[str, Any]) -> None:
-        """Take in a stored sample or pilot."""
+        """Take in a stored sample or pilot. A profile decides nothing."""
         key = key_of(record)
+        if "profile" in record:
+            return
+        if busy := record["metrics"].get("busy_cpus", {}).get("value"):
+            self.busy_cpus[key] = busy
         if "pilot" in record:
             self.pilots.setdefault(key, []).append(Pilot.of(record))
             return

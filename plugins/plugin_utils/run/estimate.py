@@ -112,7 +112,7 @@ class Walk:
         point = self.points[step.point.key]
         own = self.costs.points.get(point.key) or PointCosts()
         seconds = own.pilot_seconds if step.pilot and own.pilot_seconds else point.seconds
-        yield Cost("pilots" if step.pilot else MEASURING, seconds)
+        yield Cost("pilots" if step.pilot else "profiles" if step.is_profile else MEASURING, seconds)
         yield self._effort(AROUND, REMOTE_SAMPLE if step.remote else LOCAL_SAMPLE)
         prepares = bool(own.preparation) and (own.every_time or self._prepared.get(point.suite) != own.preparation)
         self._prepared[point.suite] = own.preparation
@@ -155,7 +155,7 @@ def seconds_left(done: Sequence[Spending], ahead: Sequence[Spending], elapsed: f
     """A tool's own time is known. The rest is scaled by the pace so far, trusting that more as the run goes on."""
 
     def parts(steps: Sequence[Spending]) -> tuple[float, float]:
-        known = sum(it.seconds[MEASURING] + it.seconds["pilots"] for it in steps)
+        known = sum(it.seconds[kind] for it in steps for kind in (MEASURING, "pilots", "profiles"))
         return known, sum(it.total for it in steps) - known
 
     (known_done, guessed_done), (known_ahead, guessed_ahead) = parts(done), parts(ahead)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import Any, TypedDict
 
-from ...module_utils.instruments.model import InstrumentOptions
+from ...module_utils.instruments.model import InstrumentOptions, PerfScope, WindowRecord
 from ...module_utils.measure.model import CommandRecord
 from ...module_utils.measure.server import NAME as SERVER_UNIT
 from ..benchmark import catalogue
-from ..checks import bottleneck, counters, generator, surroundings
+from ..checks import bottleneck, counters, efficiency, generator, power, surroundings, thermal, topdown
 from ..checks.activity import SHORTEST_STEP, Activity, Span
 from ..checks.bottleneck import Candidate
 from ..checks.generator import GeneratorUse
@@ -22,11 +22,17 @@ from ..core.host import Host
 from ..core.placement import physical_cores
 from ..core.variables import Variables
 
-LEAST_BUSY = 0.02  # CPUs; below this, the kernel's ticks are too coarse to divide by
+STACKS_WANTED = 50_000  # in a profile, however many CPUs work and however long
+MOST_STACKS_A_SECOND = 997  # on each CPU; a prime keeps out of step with timers
 
 
-class InstrumentChoice(TypedDict):
+class Profiled(TypedDict, total=False):
+    profiled_cpus: float  # for a sample that records stacks, how many CPUs it is expected to keep busy
+
+
+class InstrumentChoice(Profiled):
     events: list[str]
+    spare_events: list[list[str]]
     thread_states: bool
 
 
@@ -37,12 +43,14 @@ class Evidence:
     metrics: dict[str, Metric] = field(default_factory=dict)
     checks: list[Check] = field(default_factory=list)
     limit: dict[str, Any] | None = None
+    power_sources: dict[str, str] = field(default_factory=dict)
 
 
 def read_settings(variables: Variables) -> InstrumentChoice:
     """The role variables that choose what is recorded."""
     return {
         "events": variables.need("benchmark_perf_events", counters.event_list),
+        "spare_events": variables.need("benchmark_perf_events", counters.spare_events),
         "thread_states": variables.need("benchmark_thread_states", forms.boolean),
     }
 
@@ -54,13 +62,26 @@ def instruments(settings: InstrumentChoice, context: SampleContext, workload: Wo
         return {"telemetry": {"container": container, "unit": None, "quiet": None}}
     unit = _serving_unit(context)
     chosen: InstrumentOptions = {
-        "telemetry": {"container": container, "unit": unit, "quiet": surroundings.tolerated(len(workload.cpus))}
+        "telemetry": {"container": container, "unit": unit, "quiet": surroundings.tolerated(len(workload.cpus))},
+        "sensors": {"cpus": list(workload.cpus), "power": not container},
     }
-    if settings["events"]:
-        chosen["perf"] = {"events": settings["events"], "cpus": list(workload.cpus), "cgroup": container}
+    scope = PerfScope(cpus=list(workload.cpus), cgroup=container)
+    if "profiled_cpus" in settings:
+        cpu_seconds = max(1.0, settings["profiled_cpus"]) * max(1.0, workload.seconds or context.point.seconds)
+        chosen["stacks"] = {**scope, "rate": min(MOST_STACKS_A_SECOND, STACKS_WANTED / cpu_seconds)}
+    elif settings["events"]:
+        chosen["perf"] = {**scope, "events": settings["events"], "spare": settings["spare_events"]}
     if settings["thread_states"]:
         chosen["threads"] = {"unit": unit}
     return chosen
+
+
+def idle_instruments(server: Host) -> InstrumentOptions:
+    container, cpus = _in_container(server), list(server.cpus)
+    return {
+        "telemetry": {"container": container, "unit": None, "quiet": None, "cpus": cpus},
+        "sensors": {"cpus": cpus, "power": not container},
+    }
 
 
 def assess(context: SampleContext, workload: Workload, raw: Raw, outcome: Outcome) -> Evidence:
@@ -74,6 +95,7 @@ def assess(context: SampleContext, workload: Workload, raw: Raw, outcome: Outcom
         evidence.counters = counters.parse(perf)
         operations = outcome.operations * perf["seconds"] if outcome.operations and perf["seconds"] else None
         evidence.metrics.update(counters.ratios(evidence.counters, operations))
+        evidence.metrics.update(topdown.metrics(perf))
         evidence.checks.append(counters.check(evidence.counters))
 
     loaders = [loader for loader in context.loaders if workload.loads[loader.name].commands]
@@ -86,10 +108,14 @@ def assess(context: SampleContext, workload: Workload, raw: Raw, outcome: Outcom
 
     busy, generated = server.busy_cpus(), _is_generated(context)
     share = None if busy is None else min(1.0, _busy_share(server))
-    if busy is not None and generated and context.local and server.container:  # one cgroup holds both
+    shared = generated and context.local and server.container  # one cgroup holds both
+    if busy is not None and shared:
         busy = max(0.0, busy - generator.cpus_used(_commands(context.server, workload, raw)))
         share = min(1.0, busy / server.capacity)
-    evidence.metrics.update(_efficiency(busy, working_cores(context, workload), outcome))
+    evidence.metrics.update(efficiency.metrics(busy, working_cores(context, workload), outcome.operations))
+    evidence.metrics.update(efficiency.times_by_mode(server, outcome.operations, shared))
+    if "sensors" in window:
+        _add_sensors(evidence, window, server, outcome.operations)
     use, host = generator.busiest([_use(it, hosts[it.name], context, workload, raw, outcome) for it in loaders], share)
     candidates = list(bottleneck.server_candidates(server, share, None if generated else use))
     if generated:
@@ -105,6 +131,15 @@ def assess(context: SampleContext, workload: Workload, raw: Raw, outcome: Outcom
         candidates.insert(0, Candidate("link", link / 0.9, f"the drives moved {link:.0%} of what PCIe can signal"))
     evidence.limit = bottleneck.likely_limit(candidates)
     return evidence
+
+
+def _add_sensors(evidence: Evidence, window: WindowRecord, server: Activity, operations: float | None) -> None:
+    climate, drawn = thermal.Climate.of(window["sensors"], server), power.draws(window["sensors"])
+    cycles = evidence.counters.get("cycles", {}).get("value")
+    counted = thermal.counted_clock(cycles and cycles / window["perf"]["seconds"], server, climate)
+    evidence.metrics.update({**thermal.metrics(climate, counted), **power.metrics(drawn, operations, server.container)})
+    evidence.checks.append(thermal.check(climate))
+    evidence.power_sources = {scope: draw.source for scope, draw in drawn.items()}
 
 
 def working_cores(context: SampleContext, workload: Workload) -> float | None:
@@ -201,14 +236,3 @@ def _server_checks(
     claimed = outcome.metrics.get("bandwidth")
     if not context.local and claimed and claimed.value and claimed.unit == "B/s":
         yield surroundings.nic_ceiling(server, claimed.value)
-
-
-def _efficiency(busy: float | None, working: float | None, outcome: Outcome) -> dict[str, Metric]:
-    reason = "the use of CPU is not known" if busy is None else None
-    metrics = {"busy_cpus": Metric(busy, "1", "lower", reason)}
-    if outcome.operations is None:
-        return metrics
-    if busy is None or busy < LEAST_BUSY:
-        return {**metrics, "operations_per_core": Metric(None, "1/s", "higher", reason or "too little CPU was used")}
-    cores = min(busy, working or busy)  # two busy SMT siblings are one core
-    return {**metrics, "operations_per_core": Metric(outcome.operations / cores, "1/s", "higher")}

@@ -17,12 +17,12 @@ from ...module_utils.system.files import write_atomically
 from ..contract.point import digest
 from ..core.documents import decode, encoding_of
 from ..core.errors import LabError
+from ..results.reader import PILOTS, PROFILES, SAMPLES
 from .decisions import Decisions, key_of
 from .schedule import Stored
 
 T = TypeVar("T")
 FORMAT = 1
-SAMPLES, PILOTS = "samples.jsonl", "pilots.jsonl"
 Repeat = tuple[str, str, int]  # a host, a point's key and a repeat
 
 
@@ -79,14 +79,15 @@ class RunFolder:
         for name, text in raw.items():
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             (self.path / name).write_text(text, encoding="utf-8")
-        with (self.path / (PILOTS if "pilot" in sample else SAMPLES)).open("a", encoding="utf-8") as stream:
+        log = PILOTS if "pilot" in sample else PROFILES if "profile" in sample else SAMPLES
+        with (self.path / log).open("a", encoding="utf-8") as stream:
             fcntl.flock(stream, fcntl.LOCK_EX)
             stream.write(json.dumps(sample, allow_nan=False) + "\n")
             stream.flush()
             os.fsync(stream.fileno())
 
     def mend(self) -> None:
-        """End the samples and pilots with a whole line: drop a half-written one, which is the sample that was lost."""
+        """End each file of samples with a whole line: drop a half-written one, which is the sample that was lost."""
         (self.path / SAMPLES).touch()
         for file in self._logs():
             if encoding_of(saved := file.read_bytes()) == "utf-16":  # new lines are added in UTF-8
@@ -133,7 +134,7 @@ class RunFolder:
                 raise LabError(f"{file}, line {number}, is damaged. Remove that line.") from error
 
     def _logs(self) -> list[Path]:
-        return [self.path / name for name in (PILOTS, SAMPLES) if (self.path / name).exists()]
+        return [self.path / name for name in (PILOTS, SAMPLES, PROFILES) if (self.path / name).exists()]
 
     def _write(self, name: str, record: Mapping[str, Any]) -> None:
         write_atomically(self.path / name, json.dumps(record, indent=2, ensure_ascii=False) + "\n", mode=None)

@@ -21,14 +21,19 @@ ALL_STAGES = sys.maxsize
 
 @dataclass(frozen=True)
 class RunLimits:
-    """`budget` is in seconds, and `precision` a share."""
+    """`budget` is in seconds, and `precision` a share. With `profiles`, each point gets one more sample."""
 
     budget: float | None = None
     precision: float | None = None
+    profiles: bool = False
 
     @classmethod
     def read(cls, variables: Variables) -> RunLimits:
-        return cls(variables.get("benchmark_budget", _budget), variables.get("benchmark_precision", _precision))
+        return cls(
+            variables.get("benchmark_budget", _budget),
+            variables.get("benchmark_precision", _precision),
+            variables.need("benchmark_flame_graphs", forms.boolean),
+        )
 
 
 def _budget(value: object) -> float:
@@ -120,7 +125,7 @@ def _up_to(
 ) -> Forecast:
     selections = {name: _cut(it.selection, stage, reason, name, done) for name, it in servers.items()}
     plans = {name: selection.points for name, selection in selections.items() if selection.points}
-    steps = schedule.build(plans, {name: servers[name].clients for name in plans}, seed, done)
+    steps = schedule.build(plans, {name: servers[name].clients for name in plans}, seed, done, limits.profiles)
     calls = {name: it.call_seconds or estimate.USUAL_CALL_SECONDS for name, it in servers.items()}
     walks = {name: Walk(selections[name].costs, {it.key: it for it in plans[name]}, calls[name]) for name in plans}
     spending = estimate.spending(steps, walks, lambda server, step: servers[server].decisions.expects(step))

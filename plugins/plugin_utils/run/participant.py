@@ -11,19 +11,22 @@ from typing import Any, NamedTuple, Protocol, cast
 
 from ansible.errors import AnsibleConnectionFailure
 
+from ...module_utils.instruments.idle import record_idle
+from ...module_utils.instruments.model import WindowRecord
 from ...module_utils.measure.model import HookCall, Reply
 from ...module_utils.measure.server import stop_server
 from ...module_utils.observation import Observation, ObservationRequest
 from ...module_utils.system.model import LeaseRequest
 from ..benchmark import catalogue
+from ..checks import power
 from ..contract import peak
 from ..contract.point import Point, assignments, digest
-from ..contract.suite import Call, SampleContext
+from ..contract.suite import Call, SampleContext, Suite
 from ..core.errors import DoesNotFit, LabError
 from ..core.holder import this_holder
 from ..core.host import Host
 from ..core.readback import faults
-from . import jobs, variants
+from . import evidence, jobs, variants
 from .evidence import InstrumentChoice
 from .schedule import Step, under_same_variant
 from .state import HostState, InForce, Run, RunState
@@ -131,6 +134,12 @@ class Participant:
         began, previous = time.monotonic(), self.own.host.observed["lease"]
         self.reach("lease", hold={**self.hold(), "breaking": previous["holder"] if previous else None})
         self.own.approach = 3 * (time.monotonic() - began) + 1
+
+    def measure_idle_power(self) -> None:
+        """Before any data is loaded or any variant applied."""
+        job = jobs.hook_call(Call.of(record_idle, evidence.idle_instruments(self.own.host)))
+        answer = self.reach(Suite.MODULE, part="hook", job=job, hold=self.hold())["answer"]
+        self.own.idle_power = power.at_idle(cast(WindowRecord, answer.get("hook", {})), self.own.host.cpus)
 
     def announce(self, step: int | None) -> dict[str, Any]:
         """Journal the variant of a step. Without a step, the switch is the last one, back to the declared state."""

@@ -20,7 +20,7 @@ COLORS = {"valid": None, "suspect": "yellow", "invalid": "red", "failed": "red"}
 
 def overview(forecast: Forecast, fitted: bool = True) -> str:
     """The schedule by case, what its time goes to, and what each server leaves out."""
-    steps, repeats = forecast.steps, [step for step in forecast.steps if not step.pilot]
+    steps, repeats = forecast.steps, [step for step in forecast.steps if step.counts]
     count, servers = sum(len(step.servers) for step in repeats), {it for step in steps for it in step.servers}
     most = "At most " if forecast.limits.precision else ""
     rest = "" if fitted else ", and more for filling and loading data: rehearse counts those"
@@ -52,7 +52,7 @@ def _by_case(forecast: Forecast) -> list[tuple[str, str, int, int, str]]:
     points: dict[tuple[str, str], set[str]] = {}
     for step, spending in zip(forecast.steps, forecast.spending[1:]):
         case = step.point.suite, step.point.case
-        samples[case] += 0 if step.pilot else len(step.servers)
+        samples[case] += len(step.servers) if step.counts else 0
         seconds[case] = seconds.get(case, 0) + slowest(spending).total
         points.setdefault(case, set()).add(step.point.key)
     return [(*case, len(points[case]), samples[case], duration_text(seconds[case])) for case in sorted(samples)]
@@ -63,7 +63,7 @@ def position(run: Run, expected: Sequence[bool], index: int, now: float) -> tupl
     steps = [(step, slowest(spent)) for step, spent in zip(run.steps, run.spending[1:])]
     done, ahead = list(compress(steps[: index + 1], expected)), list(compress(steps, expected))
     ahead = ahead[len(done) :]
-    finished, coming = (sum(not step.pilot for step, _spent in part) for part in (done, ahead))
+    finished, coming = (sum(step.counts for step, _spent in part) for part in (done, ahead))
     rest = [*(spent for _step, spent in ahead), slowest(run.spending[-1])]
     return f"{finished}/{finished + coming}", seconds_left([it for _step, it in done], rest, now - (run.opened or now))
 
@@ -76,7 +76,10 @@ def line(sample: Mapping[str, Any], point: Point, position: str, left: float) ->
     metric = sample["metrics"].get(sample["primary"])
     figure = f"{sample['primary']} {_figure(metric['value'], metric['unit'])}, " if metric else ""
     reason = f"\n    {sample['reason']}" if sample["reason"] else ""
+    if "profile" in sample and not sample["profile"]["stacks"] and not reason:
+        reason = f"\n    No stacks: {sample['profile']['reason']}"
     turn = f"pilot at {sample['pilot']['value']}" if "pilot" in sample else f"#{sample['repeat']}"
+    turn = "profile" if "profile" in sample else turn
     return (
         f"[{position}] {sample['host']}: {point.label} {turn}: {figure}{sample['status']}; "
         f"{duration_text(left)} left{reason}"

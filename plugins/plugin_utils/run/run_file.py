@@ -104,6 +104,7 @@ def opened(
         "skipped": [skip for skip in stored.get("skipped", []) if skip["host"] not in states] + skipped,
         "files": own_files.listed(stored.get("files", []), states.values()),
         "labels": [{**it, "label": without(hidden, it["label"])} for it in named],
+        "idle_power": {**_idle_power(states), **stored.get("idle_power", {})},
         "lost": {},
         "notes": [*stored.get("notes", []), *([f"Resumed at {now}."] if stored and not run.extends else [])],
     }
@@ -115,6 +116,11 @@ def opened(
         "skipped": extension.still_skipped([*stored["skipped"], *skipped], {*held, *planned}),
         "extensions": extension.tallied(stored["extensions"], held, planned, states),
     }
+
+
+def _idle_power(states: Mapping[str, HostState]) -> dict[str, Any]:
+    drawing = {name: state.idle_power for name, state in states.items() if state.idle_power}
+    return {name: {scope: it._asdict() for scope, it in draws.items()} for name, draws in drawing.items()}
 
 
 def _repeats(host: str, point: Point, total: int) -> list[Repeat]:

@@ -20,6 +20,7 @@ from ..core.errors import LabError
 from ..core.holder import orphaned
 from ..core.redaction import without
 from . import fitting, jobs, own_files, progress, samples, search, variants
+from .evidence import InstrumentChoice
 from .participant import Lost, NoClient, Participant
 from .schedule import Step
 from .search import Peak
@@ -53,7 +54,7 @@ class Sampler:
             if context is None:
                 return
             workload = catalogue.suite(context.point.suite).workload(context)
-            job = jobs.load_job(self.host.channel.instruments(), context, workload, self._name)
+            job = jobs.load_job(self._instruments(context), context, workload, self._name)
             key = secrets.token_hex(32)
             self._finish(context, workload, {}, part="load", job=job, seal_key=key, sealed=self._sealed(workload, key))
 
@@ -72,7 +73,7 @@ class Sampler:
         if context is None:
             return
         with self._recording():
-            workload, settings = catalogue.suite(context.point.suite).workload(context), self.host.channel.instruments()
+            workload, settings = catalogue.suite(context.point.suite).workload(context), self._instruments(context)
             if workload.seconds is None:
                 raise LabError("A suite whose load comes from clients must say how many seconds it measures.")
             clients = self.host.state.hosts([loader.name for loader in context.loaders]).values()
@@ -126,6 +127,11 @@ class Sampler:
     @property
     def _point(self) -> Point:
         return self._step.point
+
+    def _instruments(self, context: SampleContext) -> InstrumentChoice:
+        settings = self.host.channel.instruments()
+        busy = self.host.own.decisions.busy_cpus.get(self._point.key, len(context.server.cpus))
+        return {**settings, "profiled_cpus": busy} if self._step.is_profile else settings
 
     def _sealed(self, workload: Workload, key: str) -> dict[str, str]:
         return {name: conceal(text, key, name) for name, text in jobs.secret_files(workload, self._name).items()}
@@ -253,6 +259,8 @@ class Sampler:
             **body,
             **self._load_record(),
         }
+        if self._step.is_profile:
+            sample["profile"] = samples.profile_record(sample, answers or {})
         raw = samples.raw_files(sample["id"], workload, answers or {})
         sample.update(fingerprint=variants.fingerprint(own.in_force.settings), raw=sorted(raw))
         hidden = catalogue.suite(point.suite).secrets(point)

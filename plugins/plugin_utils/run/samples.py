@@ -19,6 +19,7 @@ from ..core.display import cell
 from ..core.errors import LabError
 from . import evidence, jobs, own_files
 from .folder import FORMAT, file_name
+from .schedule import PROFILE
 
 Answers = Mapping[str, Answer]
 QUOTING = ("reason", "resolved", "work", "commands", "details")  # the fields that may quote an option
@@ -29,9 +30,10 @@ def timestamp(moment: float) -> str:
 
 
 def heading(host: str, point: Point, repeat: int, pilot: bool = False) -> dict[str, Any]:
+    turn = "profile" if repeat == PROFILE else f"{'pilot-' * pilot}{repeat}"
     return {
         "format": FORMAT,
-        "id": f"{file_name(host)}/{point.suite}-{point.case}-{point.key}-{'pilot-' * pilot}{repeat}",
+        "id": f"{file_name(host)}/{point.suite}-{point.case}-{point.key}-{turn}",
         "host": host,
         "suite": point.suite,
         "case": point.case,
@@ -101,7 +103,17 @@ def _judged(context: SampleContext, workload: Workload, raw: Raw, general: Seque
         "telemetry": beside.telemetry,
         "tool": outcome.tool,
         "details": outcome.details,
+        **({"power_sources": beside.power_sources} if beside.power_sources else {}),
     }
+
+
+def profile_record(sample: Mapping[str, Any], answers: Answers) -> dict[str, Any]:
+    """What a profile's line says of its stacks."""
+    stacks = answers.get(sample["host"], Answer()).get("window", {}).get("stacks")
+    if not stacks or not stacks["output"]:
+        return {"event": None, "stacks": None, "reason": stacks["reason"] if stacks else sample["reason"]}
+    path = f"raw/{sample['id']}/{file_name(sample['host'])}/stacks.txt"
+    return {"event": stacks["event"], "stacks": path, "reason": None}
 
 
 def _metric(metric: Metric) -> dict[str, Any]:

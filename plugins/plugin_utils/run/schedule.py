@@ -14,6 +14,7 @@ from .search import most_pilots
 
 T = TypeVar("T")
 COSTLY = ("kernel_boot_args", "storage_pools", *(name for it in declared_services().values() for name in it.costly))
+PROFILE = 0  # in place of a repeat's number: the extra sample that records stacks
 Stored = tuple[str, str, int, bool]  # a server, a point's key, a repeat, and whether it is a pilot
 
 
@@ -29,6 +30,15 @@ class Step:
     servers: tuple[str, ...]
     remote: bool
     pilot: bool = False
+
+    @property
+    def is_profile(self) -> bool:
+        return self.repeat == PROFILE
+
+    @property
+    def counts(self) -> bool:
+        """Whether it is a repeat, which enters the statistics."""
+        return not (self.pilot or self.is_profile)
 
 
 @dataclass(frozen=True)
@@ -73,16 +83,23 @@ def build(
     clients: Mapping[str, Collection[str]],
     seed: int,
     done: Collection[Stored] = (),
+    profiles: bool = False,
 ) -> list[Step]:
-    """Schedule each server's points, less what is `done`. A point's pilots come just before its first repeat."""
+    """Schedule each server's points, less what is `done`.
+
+    A point's pilots come just before its first repeat, and its profile just after its last.
+    """
     repeats = {server: {point.key: point.repeats for point in points} for server, points in plans.items()}
     by_repeats = sorted((point for points in plans.values() for point in points), key=lambda point: point.repeats)
     steps = []
     for point, repeat in order(list({point.key: point for point in by_repeats}.values()), seed):
         key, pilots = point.key, range(1, most_pilots(point.peak) + 1) if point.peak and repeat == 1 else ()
         servers = [it for it in plans if repeats[it].get(key, 0) >= repeat and (it, key, repeat, False) not in done]
-        for number, pilot in (*((it, True) for it in pilots), (repeat, False)):
-            due = [it for it in servers if (it, key, number, pilot) not in done]
+        turns = [*((it, True, servers) for it in pilots), (repeat, False, servers)]
+        if profiles and repeat == point.repeats:
+            turns.append((PROFILE, False, [it for it in plans if key in repeats[it]]))
+        for number, pilot, wanted in turns:
+            due = [it for it in wanted if (it, key, number, pilot) not in done]
             local = tuple(server for server in due if not (point.remote and clients[server]))
             waves = _waves([it for it in due if it not in local], clients)
             steps += [Step(point, number, local, False, pilot)] if local else []

@@ -12,6 +12,7 @@ from typing import Any
 from ...module_utils.measure.model import Answer
 from ...module_utils.system.files import write_atomically
 from ..benchmark.expansion import Selection
+from ..checks.power import Draw
 from ..contract.suite import SampleContext, Workload
 from ..core.host import Host
 from ..core.user_files import UserFile
@@ -84,6 +85,7 @@ class HostState:
     prepared: dict[str, tuple[str, Mapping[str, Any]]] = field(default_factory=dict)  # by suite: the call, its answer
     switching_since: float = 0.0
     timing: dict[str, float] = field(default_factory=lambda: {"switch_seconds": 0.0, "prepare_seconds": 0.0})
+    idle_power: dict[str, Draw] = field(default_factory=dict)  # by scope
     pilot_load: int = 0  # of the pilot that is under way
     ready: SampleContext | None = None
     armed: Armed | None = None

@@ -17,6 +17,7 @@ benchmark_allow_drift: false
 benchmark_max_samples: 2000
 benchmark_perf_events: default
 benchmark_thread_states: false
+benchmark_flame_graphs: false
 benchmark_build: []
 benchmark_sources: {}
 benchmark_archives: {}

@@ -73,6 +73,10 @@ argument_specs:
         description: Also record where threads spend their time, by state and wait channel.
         type: raw
         default: false
+      benchmark_flame_graphs:
+        description: Record call stacks in one extra sample for each point, for the report's flame graphs.
+        type: raw
+        default: false
       benchmark_build:
         description: >-
           Which of C(fio), C(wrk) and C(sysbench) to build from source, so that every distribution runs the same

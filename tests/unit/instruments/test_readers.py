@@ -90,7 +90,7 @@ def test_the_window_reads_this_machine(tmp_path):
 
 def test_without_perf_the_record_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(Probe, "which", lambda _probe, _command: None)
-    perf = Perf({"events": ["cycles"], "cpus": [0], "cgroup": False}, tmp_path)
+    perf = Perf({"events": ["cycles"], "spare": [], "cpus": [0], "cgroup": False}, tmp_path)
     perf.start()
     perf.stop()
     assert (perf.result()["reason"], perf.result()["seconds"]) == ("perf is not installed", None)

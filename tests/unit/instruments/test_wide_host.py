@@ -118,7 +118,7 @@ def test_perf_counts_with_more_events_than_it_may_open_files(tmp_path):
     options = {"events": ["page-faults"] * 2 * limit, "cpus": [min(os.sched_getaffinity(0))], "cgroup": False}
     resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))
     try:
-        perf = Perf(options, tmp_path)
+        perf = Perf({**options, "spare": []}, tmp_path)
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
     with closing(perf):

@@ -33,7 +33,7 @@ class ScriptedChannel:
         self.said.append(text)
 
     def instruments(self):
-        return {"events": [], "thread_states": False}
+        return {"events": [], "spare_events": [], "thread_states": False}
 
     def read_back(self, variant):
         return ReadBack({}, lambda _observed: (self.own.host, []))

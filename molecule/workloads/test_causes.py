@@ -1,0 +1,81 @@
+"""Five web servers, of which three are slowed down in known ways. A quota makes each one's CPU its limit."""
+
+import json
+
+import pytest
+
+from tests.fixtures.report.pages import Page
+from tests.fixtures.report.schemas import run_folder_violations
+from tests.fixtures.upgrade import samples_in, succeeded
+
+QUOTAS = {"sut1": "0.4", "sut2": "0.2", "sut3": "0.4", "sut4": "0.4", "sut5": "0.4"}
+THROTTLED, LOGGING, LARGER_KEY, TWIN = "sut2", "sut3", "sut4", "sut5"
+KEY = "/etc/ssl/rsa4096.pem"
+HOSTS = {
+    LOGGING: {"nginx_log_requests": True},
+    LARGER_KEY: {"nginx_directives": {"server": [f"ssl_certificate {KEY}", f"ssl_certificate_key {KEY}"]}},
+}
+SHORT = {"duration": 3, "warmup": 0, "connections": 8, "threads": 1}
+LAB = {
+    "storage_pools": [{"name": "data", "layout": "directory", "mount": "/data"}],
+    "nginx_profile": "tuned",
+    "benchmark_plan": [
+        {"suite": "wrk", "case": "keepalive", "params": SHORT},
+        {"suite": "wrk", "case": "https_new_connection", "params": {**SHORT, "certificate": "rsa"}},
+    ],
+    "benchmark_repeats": 10,
+    "benchmark_flame_graphs": True,
+    "benchmark_perf_events": "topdown",
+    "benchmark_run_name": "causes",
+}
+
+
+@pytest.fixture(scope="module")
+def run(new_lab, playbook_on):
+    lab = new_lab(servers=len(QUOTAS), limits={host: {"quota": quota} for host, quota in QUOTAS.items()})
+    lab.run(f"openssl req -x509 -nodes -subj /CN=benchlab -newkey rsa:4096 -keyout {KEY} -out {KEY}", LARGER_KEY)
+    done = playbook_on(lab)("site", LAB, host_vars=HOSTS)
+    succeeded(done)
+    return done.cwd / "results/causes"
+
+
+@pytest.fixture(scope="module")
+def why(run):
+    comparisons = json.loads((run / "summary.json").read_text())["comparisons"]
+    return {(it["candidate_host"], it["case"]): it["why"] for it in comparisons}
+
+
+def test_a_quota_is_fewer_busy_cpus(why):
+    found = why[THROTTLED, "https_new_connection"]
+    assert (found["cause"], found["differences"]) == ("busy_cpus", ["limits.cpu_quota"]), found
+    assert found["sentence"].startswith("sut2 is slower mainly because fewer CPUs were busy")
+
+
+def test_the_access_log_is_more_time_for_each_request_with_its_system_call_on_top(why):
+    found = why[LOGGING, "keepalive"]
+    assert found["cause"] in ("cpu_time_per_operation", "instructions_per_operation"), found
+    assert "nginx.log_requests" in found["differences"]
+    assert "write" in found["functions"][0]["name"], found["functions"]
+
+
+def test_a_larger_key_is_more_time_in_the_library(why):
+    found = why[LARGER_KEY, "https_new_connection"]
+    assert found["cause"] in ("cpu_time_per_operation", "instructions_per_operation"), found
+    assert (found["mode"], "nginx.directives" in found["differences"]) == ("user", True)
+    assert "libcrypto" in found["functions"][0]["name"], found["functions"]
+
+
+@pytest.mark.parametrize("case", ["keepalive", "https_new_connection"])
+def test_identical_servers_get_factors_and_no_cause(why, case):
+    found = why[TWIN, case]
+    assert found["factors"][0]["name"] == "busy_cpus"
+    assert (found["cause"], found["sentence"], found["functions"]) == (None, None, [])
+
+
+def test_profiles_are_kept_apart_from_the_samples_and_drawn(run):
+    profiles = [json.loads(line) for line in (run / "profiles.jsonl").read_text().splitlines()]
+    assert (len(samples_in(run)), len(profiles), run_folder_violations(run)) == (100, 10, [])
+    assert all("nginx;" in (run / it["profile"]["stacks"]).read_text() for it in profiles)
+    page = (run / "report.html").read_text()
+    assert page.count('class="flames"') == 3 * 8
+    assert "fewer CPUs were busy" in Page(page).text

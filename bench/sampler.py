@@ -1,6 +1,6 @@
 """What the sampler costs, and how much it stores, on a server of 512 CPUs, 24 drives and 10,000 threads.
 
-The threads are real, in a process of this script's. The counters and the kernel's own threads are synthetic files in
+The threads are real, in a process of this script's. The counters, sensors and kernel threads are synthetic files in
 the kernel's format, so the time that a kernel of that size takes to print them is not in the figures.
 """
 
@@ -18,9 +18,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from plugins.module_utils.instruments.model import TelemetryOptions
+from plugins.module_utils.instruments.sensors import Sensors
 from plugins.module_utils.instruments.telemetry import Telemetry
 from plugins.module_utils.instruments.threads import Threads
 from plugins.plugin_utils.checks.activity import Activity
+from tests.fixtures import sensors as sensor_trees
+from tests.fixtures.files import synthetic_tree
 from tests.fixtures.wide_proc import WideProc
 
 CPUS, DRIVES, THREADS = 512, 24, 10_000
@@ -52,16 +55,18 @@ def real_threads(root: Path) -> Iterator[None]:
 
 def inside_the_window(host: WideProc, root: Path, seconds: float) -> None:
     telemetry, threads = Telemetry(OPTIONS, root, host.probe), Threads({"unit": None}, root, host.probe)
-    with closing(telemetry), closing(threads):
-        telemetry.start()
-        threads.start()
+    synthetic_tree(root, sensor_trees.intel(CPUS))
+    sensors = Sensors({"cpus": list(range(CPUS)), "power": True}, root, host.probe)
+    with closing(telemetry), closing(threads), closing(sensors):
+        for instrument in (telemetry, threads, sensors):
+            instrument.start()
         time.sleep(seconds)
-        telemetry.stop()
-        threads.stop()
-    share, states = telemetry.result()["cpu_seconds"] / seconds, threads.result()
+        for instrument in (telemetry, threads, sensors):
+            instrument.stop()
+    share, states = (telemetry.result()["cpu_seconds"] + sensors.result()["cpu_seconds"]) / seconds, threads.result()
     asleep = sum(row["threads"] for row in states["rows"] if row["state"] == "S")
     print(
-        f"in a window of {seconds:g} s, telemetry and the scan for neighbours use {share:.2%} of a core; "
+        f"in a window of {seconds:g} s, telemetry, sensors and the scan for neighbours use {share:.2%} of a core; "
         f"goal: under {GOAL:.0%}: {'met' if share < GOAL else 'MISSED'}"
     )
     print(

@@ -1,10 +1,13 @@
 """A whole loan on the aarch64 guest."""
 
+import json
+import math
+
 import pytest
 
 from testlab.guest import Guest
 from tests.fixtures.delivered import LAB, FirstDay
-from tests.fixtures.upgrade import samples_in
+from tests.fixtures.upgrade import samples_in, succeeded
 
 TRIAD = {"suite": "memory", "case": "triad", "params": {"size": "8M", "duration": 1}}
 
@@ -36,3 +39,20 @@ class TestFirstDay(FirstDay):
             assert sample["counters"]["cycles"]["value"] > 0
             assert sample["counters"]["instructions"]["value"] is None
             assert sample["counters"]["instructions"]["reason"]
+
+
+def test_the_split_and_the_stacks_rest_on_real_cycles(playbook):
+    primes = {"suite": "cpu", "case": "primes", "params": {"duration": 5}, "vary": {"kernel_thp": ["always", "never"]}}
+    lab = {"benchmark_plan": [primes], "benchmark_repeats": 2, "benchmark_flame_graphs": True}
+    done = playbook("site", {**lab, "benchmark_run_name": "split"})
+    succeeded(done)
+
+    folder = done.cwd / "results/split"
+    (comparison,) = json.loads((folder / "summary.json").read_text())["comparisons"]
+    factors = {it["name"]: it for it in comparison["why"]["factors"]}
+    assert list(factors) == ["busy_cpus", "clock", "cycles_per_operation"]
+    assert factors["clock"]["baseline"] == pytest.approx(1e9, rel=0.15)  # as QEMU counts them
+    assert math.prod(it["gain"] for it in factors.values()) == pytest.approx(comparison["ratio"])
+    for line in (folder / "profiles.jsonl").read_text().splitlines():
+        profile = json.loads(line)["profile"]
+        assert (profile["event"], "sysbench;" in (folder / profile["stacks"]).read_text()) == ("cycles", True)

@@ -173,3 +173,12 @@ def test_both_sides_have_a_value_for_each_whole_second():
     expected = {"cpu_busy": 0.1, "core.3.busy": 0.1, "softirq.net_rx": 1000, "disk.nvme0n1.read": 4096}
     assert {name: series[name] for name in expected} == {name: [value] * 2 for name, value in expected.items()}
     assert series["net.eth0.sent"] == [1e6, 1e6]
+
+
+@pytest.mark.parametrize(("busy", "seconds", "rate"), [(0.3, 20, 997), (512, 30, 3.26), (512, 3600, 0.0271)])
+def test_a_profile_has_a_bounded_number_of_stacks(busy, seconds, rate):
+    sut = machine("sut1")
+    choice = {"events": ["cycles"], "spare_events": [], "thread_states": False, "profiled_cpus": busy}
+    context, workload = SampleContext(Point("wrk", "keepalive"), sut, (sut,)), Workload({}, seconds, 9, sut.cpus)
+    chosen = evidence.instruments(choice, context, workload, "sut1")
+    assert (chosen["stacks"]["rate"], "perf" in chosen) == (pytest.approx(rate, rel=0.01), False)

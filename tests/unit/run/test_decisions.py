@@ -81,3 +81,16 @@ def test_a_resumed_run_carries_on_with_the_search_or_keeps_its_value(tmp_path, r
     assert decisions["sut1"].is_due(first)
     assert [it.value for it in decisions["sut1"].peaks.values()] == [8] * repeated
     assert len(folder.statuses()) == repeated
+
+
+def test_a_profile_follows_the_last_repeat_decides_nothing_and_is_not_taken_twice(tmp_path):
+    point, folder, decisions = Point("fio", "x", repeats=7), RunFolder(tmp_path / "run"), Decisions(0.02)
+    *repeats, profile = schedule.build({"sut1": [point]}, {"sut1": []}, 0, profiles=True)
+    assert ([it.counts for it in repeats], profile.counts, decisions.is_due(profile)) == ([True] * 7, False, True)
+
+    folder.create()
+    folder.append({**samples.heading("sut1", point, profile.repeat), **samples.failed("no"), "profile": {}}, {})
+    done = folder.replay({"sut1": decisions})
+
+    assert (folder.statuses(), decisions) == ({}, Decisions(0.02))
+    assert schedule.build({"sut1": [point]}, {"sut1": []}, 0, done, profiles=True) == repeats

@@ -44,7 +44,7 @@ class Stacks(PerfProcess):
         return [
             *(self._program, "record", "-g", f"--event={event}", f"--count={period}"),
             *("--cpu", format_cpus(self._options["cpus"])),
-            *(("--cgroup", "/") if self._options["cgroup"] else ()),
+            *(("--all-cpus", "--cgroup", "/") if self._options["cgroup"] else ()),  # --cpu still narrows it
             *(f"--mmap-pages={BUFFER_PAGES}", f"--max-size={MOST_RECORDED}", "--no-buildid", "--no-buildid-cache"),
         ]
 

@@ -7,8 +7,9 @@ from ..results.model import StoredRun, mappings, number
 
 
 def extension_caveats(run: StoredRun) -> list[str]:
-    """One sentence, however often the run was extended. None if it never was."""
-    extensions = mappings(run.info.get("extensions"))
+    """One sentence, however often the run was extended. Profiles alone change no result, and do not count."""
+    stored = mappings(run.info.get("extensions"))
+    extensions = [it for it in stored if (it.get("points_added"), it.get("repeats_added")) != (0, 0)]
     if not extensions:
         return []
     times = {1: "", 2: " twice"}.get(len(extensions), f" {len(extensions)} times")

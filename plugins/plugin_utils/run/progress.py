@@ -23,9 +23,11 @@ def overview(forecast: Forecast, fitted: bool = True) -> str:
     steps, repeats = forecast.steps, [step for step in forecast.steps if step.counts]
     count, servers = sum(len(step.servers) for step in repeats), {it for step in steps for it in step.servers}
     most = "At most " if forecast.limits.precision else ""
+    profiles = sum(len(step.servers) for step in steps if step.is_profile)
+    amounts = [counted(count, "sample")] * bool(count or not profiles) + [counted(profiles, "profile")] * bool(profiles)
     rest = "" if fitted else ", and more for filling and loading data: rehearse counts those"
     lines = [
-        f"{most}{counted(count, 'sample')} on {counted(len(servers), 'server')}, "
+        f"{most}{' and '.join(amounts)} on {counted(len(servers), 'server')}, "
         f"about {duration_text(forecast.seconds)}{rest}.",
         *([table(("suite", "case", "points", "samples", "time"), _by_case(forecast))] if steps else []),
     ]

@@ -11,8 +11,8 @@ def caveats(folder, extensions):
     return extension_caveats(read_run(write_run(folder, repeats(1000), {"extensions": extensions})))
 
 
-@pytest.mark.parametrize("extensions", [None, [], "yes"])
-def test_a_run_that_was_never_extended_has_no_caveat(tmp_path, extensions):
+@pytest.mark.parametrize("extensions", [None, [], "yes", [{"points_added": 0, "repeats_added": 0}]])
+def test_a_run_that_gained_no_counted_sample_has_no_caveat(tmp_path, extensions):
     assert caveats(tmp_path, extensions) == []
 
 

@@ -65,7 +65,10 @@ def position(run: Run, expected: Sequence[bool], index: int, now: float) -> tupl
     steps = [(step, slowest(spent)) for step, spent in zip(run.steps, run.spending[1:])]
     done, ahead = list(compress(steps[: index + 1], expected)), list(compress(steps, expected))
     ahead = ahead[len(done) :]
-    finished, coming = (sum(step.counts for step, _spent in part) for part in (done, ahead))
+    only_profiles = not any(step.counts for step, _spent in (*done, *ahead))
+    finished, coming = (
+        sum(step.is_profile if only_profiles else step.counts for step, _spent in part) for part in (done, ahead)
+    )
     rest = [*(spent for _step, spent in ahead), slowest(run.spending[-1])]
     return f"{finished}/{finished + coming}", seconds_left([it for _step, it in done], rest, now - (run.opened or now))
 

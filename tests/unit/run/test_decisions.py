@@ -3,10 +3,11 @@ from collections import defaultdict
 import pytest
 
 from plugins.plugin_utils.contract.point import Point
-from plugins.plugin_utils.run import samples, schedule
+from plugins.plugin_utils.run import progress, samples, schedule
 from plugins.plugin_utils.run.decisions import Decisions
 from plugins.plugin_utils.run.folder import RunFolder
 from plugins.plugin_utils.run.search import MOST_PILOTS
+from plugins.plugin_utils.run.state import Run
 
 POINT = Point("wrk", "keepalive", repeats=10)
 SEARCHED = Point("wrk", "keepalive", {"connections": "peak"}, repeats=2, peak="connections")
@@ -94,3 +95,11 @@ def test_a_profile_follows_the_last_repeat_decides_nothing_and_is_not_taken_twic
 
     assert (folder.statuses(), decisions) == ({}, Decisions(0.02))
     assert schedule.build({"sut1": [point]}, {"sut1": []}, 0, done, profiles=True) == repeats
+
+
+@pytest.mark.parametrize(("repeats_due", "shown"), [(True, "2/2"), (False, "1/1")])
+def test_progress_counts_profiles_only_in_a_run_of_nothing_else(tmp_path, repeats_due, shown):
+    steps = schedule.build({"sut1": [Point("fio", "x", repeats=2)]}, {"sut1": []}, 0, profiles=True)
+    run = Run("run", RunFolder(tmp_path), 0, True, 60, steps, spending=[{}] * 5)
+
+    assert progress.position(run, [repeats_due, repeats_due, True], 2, 0)[0] == shown

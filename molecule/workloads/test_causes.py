@@ -19,63 +19,68 @@ SHORT = {"duration": 3, "warmup": 0, "connections": 8, "threads": 1}
 LAB = {
     "storage_pools": [{"name": "data", "layout": "directory", "mount": "/data"}],
     "nginx_profile": "tuned",
-    "benchmark_plan": [
-        {"suite": "wrk", "case": "keepalive", "params": SHORT},
-        {"suite": "wrk", "case": "https_new_connection", "params": {**SHORT, "certificate": "rsa"}},
-    ],
-    "benchmark_repeats": 10,
     "benchmark_flame_graphs": True,
     "benchmark_perf_events": "topdown",
-    "benchmark_run_name": "causes",
 }
 
 
 @pytest.fixture(scope="module")
-def run(new_lab, playbook_on):
+def measure(new_lab, playbook_on):
     lab = new_lab(servers=len(QUOTAS), limits={host: {"quota": quota} for host, quota in QUOTAS.items()})
     lab.run(f"openssl req -x509 -nodes -subj /CN=benchlab -newkey rsa:4096 -keyout {KEY} -out {KEY}", LARGER_KEY)
-    done = playbook_on(lab)("site", LAB, host_vars=HOSTS)
-    succeeded(done)
-    return done.cwd / "results/causes"
+
+    def against_sut1(servers, case, params, **variables):
+        plan = [{"suite": "wrk", "case": case, "params": {**SHORT, **params}}]
+        variables = {**LAB, "benchmark_plan": plan, "benchmark_run_name": case, **variables}
+        limit = ["--limit", ",".join(["sut1", *servers, "load1"])]
+        done = playbook_on(lab)("site", variables, host_vars=HOSTS, args=limit)
+        succeeded(done)
+        return done.cwd / "results" / case
+
+    return against_sut1
 
 
 @pytest.fixture(scope="module")
-def why(run):
+def handshakes(measure):
+    return measure([THROTTLED, LARGER_KEY, TWIN], "https_new_connection", {"certificate": "rsa"}, benchmark_repeats=7)
+
+
+def why(run, server):
     comparisons = json.loads((run / "summary.json").read_text())["comparisons"]
-    return {(it["candidate_host"], it["case"]): it["why"] for it in comparisons}
+    return next(it["why"] for it in comparisons if it["candidate_host"] == server)
 
 
-def test_a_quota_is_fewer_busy_cpus(why):
-    found = why[THROTTLED, "https_new_connection"]
+def test_a_quota_is_fewer_busy_cpus(handshakes):
+    found = why(handshakes, THROTTLED)
     assert (found["cause"], found["differences"]) == ("busy_cpus", ["limits.cpu_quota"]), found
     assert found["sentence"].startswith("sut2 is slower mainly because fewer CPUs were busy")
 
 
-def test_the_access_log_is_more_time_for_each_request_with_its_system_call_on_top(why):
-    found = why[LOGGING, "keepalive"]
-    assert found["cause"] in ("cpu_time_per_operation", "instructions_per_operation"), found
-    assert "nginx.log_requests" in found["differences"]
-    assert "write" in found["functions"][0]["name"], found["functions"]
-
-
-def test_a_larger_key_is_more_time_in_the_library(why):
-    found = why[LARGER_KEY, "https_new_connection"]
+def test_a_larger_key_is_more_time_in_the_library(handshakes):
+    found = why(handshakes, LARGER_KEY)
     assert found["cause"] in ("cpu_time_per_operation", "instructions_per_operation"), found
     assert (found["mode"], "nginx.directives" in found["differences"]) == ("user", True)
     assert "libcrypto" in found["functions"][0]["name"], found["functions"]
 
 
-@pytest.mark.parametrize("case", ["keepalive", "https_new_connection"])
-def test_identical_servers_get_factors_and_no_cause(why, case):
-    found = why[TWIN, case]
+def test_identical_servers_get_factors_and_no_cause(handshakes):
+    found = why(handshakes, TWIN)
     assert found["factors"][0]["name"] == "busy_cpus"
     assert (found["cause"], found["sentence"], found["functions"]) == (None, None, [])
 
 
-def test_profiles_are_kept_apart_from_the_samples_and_drawn(run):
-    profiles = [json.loads(line) for line in (run / "profiles.jsonl").read_text().splitlines()]
-    assert (len(samples_in(run)), len(profiles), run_folder_violations(run)) == (100, 10, [])
-    assert all("nginx;" in (run / it["profile"]["stacks"]).read_text() for it in profiles)
-    page = (run / "report.html").read_text()
-    assert page.count('class="flames"') == 3 * 8
+def test_profiles_are_kept_apart_from_the_samples_and_drawn(handshakes):
+    profiles = [json.loads(line) for line in (handshakes / "profiles.jsonl").read_text().splitlines()]
+    assert (len(samples_in(handshakes)), len(profiles), run_folder_violations(handshakes)) == (28, 4, [])
+    assert all("nginx;" in (handshakes / it["profile"]["stacks"]).read_text() for it in profiles)
+    page = (handshakes / "report.html").read_text()
+    assert page.count('class="flames"') == 3 * 3
     assert "fewer CPUs were busy" in Page(page).text
+
+
+def test_the_access_log_is_more_time_for_each_request_with_its_system_call_on_top(measure):
+    """The log costs only about an eighth, so it takes many repeats and a narrow margin to reach a verdict."""
+    found = why(measure([LOGGING], "keepalive", {}, benchmark_repeats=25, report_margin="2%"), LOGGING)
+    assert found["cause"] in ("cpu_time_per_operation", "instructions_per_operation"), found
+    assert "nginx.log_requests" in found["differences"]
+    assert found["functions"][0]["name"].endswith("write"), found["functions"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import chain, groupby, takewhile
 from pathlib import PurePosixPath
 
 KERNEL = "_[k]"  # after the name of a kernel's function, as flame graph tools expect it
@@ -39,7 +39,7 @@ def _stacks(lines: Iterable[str]) -> Iterator[list[str]]:
             process = _clean(re.sub(r"\d+", "N", line.strip()))
         elif process:
             if not (process == IDLE_TASK and set(frames[:2]).intersection(IDLE_LOOP)):
-                yield [process, *_without_repeats(reversed(frames))]
+                yield [process, *_without_repeats(reversed(_possible(frames)))]
             process, frames = "", []
 
 
@@ -50,6 +50,12 @@ def _frame(address: int, symbol: str, file: str) -> str:
     if address >= FIRST_KERNEL_ADDRESS:
         return NO_SYMBOL
     return "" if file == "[unknown]" else f"[{_clean(PurePosixPath(file).name.strip('[]'))}]"
+
+
+def _possible(frames: list[str]) -> list[str]:
+    """The kernel calls no program. Such a caller is a number from the register that should hold the frame pointer."""
+    inner = list(takewhile(lambda frame: frame.endswith(KERNEL), frames))
+    return [*inner, *(frame for frame in frames[len(inner) :] if not frame.endswith(KERNEL))]
 
 
 def _without_repeats(frames: Iterable[str]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...module_utils.instruments.folding import KERNEL
 from . import words
-from .profiles import Profile, Stack
+from .profiles import Profile, Stack, is_beyond_chance
 
 NARROWEST = 0.005  # of the width
 MOST_BOXES = 400
@@ -59,15 +59,16 @@ def difference(names: tuple[str, str], profiles: tuple[Profile, Profile]) -> Fla
     if not all(profile.stacks and profile.seconds for profile in profiles):
         return None
     (_name, quick), (name, slow) = ordered = sorted(zip(names, profiles), key=lambda it: it[1].seconds or 0)
-    totals, scales = _totals(quick), [(it.seconds or 0) / it.total for it in (quick, slow)]
+    totals = _totals(quick)
 
     def box(frame: _Frame) -> Box:
-        theirs, ours = totals[frame.path] * scales[0], frame.samples * scales[1]
-        step = round(STEPS * (ours - theirs) / max(ours, theirs))
+        theirs, ours = quick.time_of(totals[frame.path]), slow.time_of(frame.samples)
+        differs = is_beyond_chance(quick, totals[frame.path], slow, frame.samples)
+        step = round(STEPS * (ours - theirs) / max(ours, theirs)) if differs else 0
         tone = f"more{step}" if step > 0 else f"less{-step}" if step else "same"
         return _box(frame, slow, tone, f"{words.quantity(ours, 's')} against {words.quantity(theirs, 's')}")
 
-    subtitle = f"the stacks of {name}, red where an operation takes longer than on {ordered[0][0]}, green where shorter"
+    subtitle = f"the stacks of {name}: red takes longer than on {ordered[0][0]}, green less long, and grey may be alike"
     return FlameGraph("The difference", subtitle, [box(frame) for frame in _frames(slow)])
 
 

@@ -68,6 +68,10 @@ class Profile:
                 counts[Function(frames[-1].removesuffix(KERNEL), True)] += count
         return counts
 
+    def time_of(self, samples: int) -> float:
+        """The seconds of each operation that so many samples stand for."""
+        return samples * (self.seconds or 0) / self.total
+
     def notes(self) -> Iterator[str]:
         if not self.stacks:
             yield f"There are no stacks: {self.problem.rstrip('.')}."
@@ -108,15 +112,20 @@ def read_profile(run: StoredRun, stored: StoredProfile) -> Profile:
     return Profile(stored, stacks, "" if stacks else f"{stored.stacks} holds none")
 
 
+def is_beyond_chance(one: Profile, ones: int, other: Profile, others: int) -> bool:
+    """Whether two counts of samples stand for unlike times. Each count is taken to be Poisson."""
+    error = math.hypot(one.time_of(1) * math.sqrt(ones + 1), other.time_of(1) * math.sqrt(others + 1))
+    return abs(one.time_of(ones) - other.time_of(others)) > SURE * error
+
+
 def changed_functions(baseline: Profile, candidate: Profile) -> list[FunctionChange]:
     """The largest changes in time for each operation, of those that the chance of sampling does not explain."""
     if not (baseline.stacks and candidate.stacks and baseline.seconds and candidate.seconds):
         return []
-    ours, theirs = baseline.seconds / baseline.total, candidate.seconds / candidate.total
     least, changes = LEAST_CHANGE * max(baseline.seconds, candidate.seconds), []
     for function in sorted({*baseline.by_function, *candidate.by_function}):
         before, after = baseline.by_function[function], candidate.by_function[function]
-        error = math.hypot(ours * math.sqrt(before + 1), theirs * math.sqrt(after + 1))
-        if abs(after * theirs - before * ours) > max(SURE * error, least):
-            changes.append(FunctionChange(function, before * ours, after * theirs))
+        change = FunctionChange(function, baseline.time_of(before), candidate.time_of(after))
+        if abs(change.candidate - change.baseline) > least and is_beyond_chance(baseline, before, candidate, after):
+            changes.append(change)
     return sorted(changes, key=lambda it: -abs(it.candidate - it.baseline))[:FUNCTIONS_LISTED]

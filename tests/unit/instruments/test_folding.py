@@ -46,3 +46,9 @@ def test_the_size_is_bounded_and_the_total_stays():
     text = folding.folded(lines)
     assert (len(text) < 1.01 * folding.MOST_BYTES, sum(counts(text).values())) == (True, 3000)
     assert counts(text)["x;[rare stacks]"] > 2000
+
+
+def test_a_stray_number_is_not_taken_for_a_caller_in_the_kernel():
+    library, kernel = (0x20, "[unknown]", "/usr/lib/libcrypto.so.3"), (0xDEADBEEF00000000, "[unknown]", "[unknown]")
+    lines = [*sample("nginx", library, kernel), *sample("nginx", kernel, library, kernel)]
+    assert counts(folding.folded(lines)) == {"nginx;[libcrypto.so.3]": 1, "nginx;[libcrypto.so.3];[kernel]_[k]": 1}

@@ -158,6 +158,11 @@ def test_the_functions_that_differ_most_and_three_graphs(tmp_path):
     assert '<i class="same" style="left:0.0%;width:33.33%;--row:3" title="parse: ' in page
 
 
+def test_a_frame_of_a_few_samples_gets_no_colour(tmp_path):
+    _functions, page = profiled(tmp_path, ("app;work 400\napp;rare 1\n", "app;work 400\napp;rare 5\n"))
+    assert '<i class="same" style="left:0.0%;width:1.23%;--row:1" title="rare: ' in page
+
+
 def test_without_a_verdict_no_function_is_blamed(tmp_path):
     assert profiled(tmp_path, (SERVING, LOGGING), slow=False)[0] == []
 

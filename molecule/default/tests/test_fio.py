@@ -198,3 +198,16 @@ def test_more_jobs_than_the_soft_limit_on_files_share_out_the_working_set(sample
 
 def test_nothing_is_left_on_the_pool(run, host):
     assert not host.file("/data/benchlab/fio").exists
+
+
+def test_a_profile_names_a_tool_that_started_ahead_of_the_window(playbook):
+    plan = [entry("randread_4k", ramp_time=1, cores=1)]
+    variables = {"benchmark_repeats": 1, "benchmark_run_name": "profiled", "benchmark_flame_graphs": True}
+    result = playbook("site", {"storage_pools": POOLS, "benchmark_plan": plan, **variables}, clients=False)
+    assert result.rc == 0, result.output
+
+    folder = result.cwd / "results/profiled"
+    profile = json.loads((folder / "profiles.jsonl").read_text())
+    stacks = (folder / profile["profile"]["stacks"]).read_text()
+    assert "fio;[fio]" in stacks, stacks
+    assert profile["commands"][0]["argv"][0] == "taskset"

@@ -36,7 +36,7 @@ class PerfProcess:
         self.seconds: float | None = None
         self.reason: str | None = None
 
-    def launch(self, argv: list[str]) -> bool:
+    def launch(self, argv: list[str], first_order: str = "disable") -> bool:
         """perf waits on `cat`, whose input closes if this process dies."""
         (orders, self._order), (self._answer, answers) = os.pipe(), os.pipe()
         control = ["--delay=-1", f"--control=fd:{orders},{answers}", "--output", str(self.output)]
@@ -53,7 +53,7 @@ class PerfProcess:
             )
         os.close(orders)
         os.close(answers)
-        return self._tell("disable")
+        return self._tell(first_order)
 
     def _tell(self, order: str) -> bool:
         if self._process is None:

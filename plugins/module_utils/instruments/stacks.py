@@ -13,6 +13,7 @@ from .model import StacksOptions, StacksRecord
 from .perf_process import NOT_INSTALLED, SECONDS_TO_ANSWER, PerfProcess
 
 CYCLES, CLOCK = "cycles", "cpu-clock"
+TRACKING = "tracking"  # an event that is on ahead of the window, or a tool that starts then would have no symbols
 PERIODS = {CYCLES: 3e9, CLOCK: 1e9}  # events in a busy second, roughly; the clock's are nanoseconds
 MOST_RECORDED = "48M"  # several times what the rate is chosen for. The file is in memory
 BUFFER_PAGES = 32  # for each CPU
@@ -30,7 +31,7 @@ class Stacks(PerfProcess):
             return
         for event in (CYCLES, CLOCK) if self._samples_cycles() else (CLOCK,):
             self._event = event
-            if self.launch(self._argv()):
+            if self.launch(self._argv(), f"enable {TRACKING}"):
                 break
 
     def _samples_cycles(self) -> bool:
@@ -42,7 +43,7 @@ class Stacks(PerfProcess):
         period = round(PERIODS[self._event] / self._options["rate"])
         event = f"{CLOCK}:I" if self._event == CLOCK else CYCLES  # I leaves out the idle task
         return [
-            *(self._program, "record", "-g", f"--event={event}", f"--count={period}"),
+            *(self._program, "record", "-g", f"--event=dummy/name={TRACKING}/,{event}", f"--count={period}"),
             *("--cpu", format_cpus(self._options["cpus"])),
             *(("--all-cpus", "--cgroup", "/") if self._options["cgroup"] else ()),  # --cpu still narrows it
             *(f"--mmap-pages={BUFFER_PAGES}", f"--max-size={MOST_RECORDED}", "--no-buildid", "--no-buildid-cache"),

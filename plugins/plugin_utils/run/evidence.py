@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import median
 from typing import Any, TypedDict
 
@@ -53,6 +53,15 @@ def read_settings(variables: Variables) -> InstrumentChoice:
         "spare_events": variables.need("benchmark_perf_events", counters.spare_events),
         "thread_states": variables.need("benchmark_thread_states", forms.boolean),
     }
+
+
+def traceable(settings: InstrumentChoice, context: SampleContext, workload: Workload) -> Workload:
+    """For a profile, the tool starts on the measured CPUs: before 6.7, perf has no symbols of what starts on others."""
+    if "profiled_cpus" not in settings or _is_generated(context):
+        return workload
+    load = workload.loads[context.server.name]
+    commands = [replace(it, cpus=it.cpus or workload.cpus) for it in load.commands]
+    return replace(workload, loads={context.server.name: replace(load, commands=commands)})
 
 
 def instruments(settings: InstrumentChoice, context: SampleContext, workload: Workload, host: str) -> InstrumentOptions:

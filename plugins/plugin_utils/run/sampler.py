@@ -20,7 +20,7 @@ from ..core.errors import LabError
 from ..core.holder import orphaned
 from ..core.redaction import without
 from . import fitting, jobs, own_files, progress, samples, search, variants
-from .evidence import InstrumentChoice
+from .evidence import InstrumentChoice, traceable
 from .participant import Lost, NoClient, Participant
 from .schedule import Step
 from .search import Peak
@@ -53,8 +53,9 @@ class Sampler:
             context = self._prepared()
             if context is None:
                 return
-            workload = catalogue.suite(context.point.suite).workload(context)
-            job = jobs.load_job(self._instruments(context), context, workload, self._name)
+            settings = self._instruments(context)
+            workload = traceable(settings, context, catalogue.suite(context.point.suite).workload(context))
+            job = jobs.load_job(settings, context, workload, self._name)
             key = secrets.token_hex(32)
             self._finish(context, workload, {}, part="load", job=job, seal_key=key, sealed=self._sealed(workload, key))
 

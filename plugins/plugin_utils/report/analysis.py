@@ -12,6 +12,7 @@ from ..lock.sorting import Difference
 from ..results.model import Record, StoredProfile, StoredRun, WorkloadKey, mapping, number
 from ..results.sample import identity
 from ..stats import pairing
+from ..stats.factors import cpu_time
 from ..stats.pairing import Contest, System
 from ..stats.points import MeasuredPoint, workload_order
 from . import profiles, words
@@ -164,7 +165,8 @@ class Analysis:
     def profile(self, server: System, workload: WorkloadKey) -> Profile | None:
         """Read anew each time, since those of a large run would not fit into memory together."""
         stored = self._profiles.get(server, {}).get(workload)
-        return profiles.read_profile(*stored) if stored else None
+        point = server.points.get(workload)
+        return profiles.read_profile(*stored, cpu_time(point) if point else None) if stored else None
 
     def changed_functions(self, explanation: Explanation) -> list[FunctionChange]:
         """Two profiles always differ somewhere, so none are named without a verdict."""

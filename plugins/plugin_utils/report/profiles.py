@@ -41,22 +41,19 @@ class FunctionChange(NamedTuple):
 
 @dataclass
 class Profile:
-    """Without `stacks`, `problem` says why."""
+    """Without `stacks`, `problem` says why.
+
+    The stacks give shares of `seconds`, the CPU time of an operation. That is the repeats': one sample's is too noisy.
+    """
 
     stored: StoredProfile
     stacks: Counter[Stack]
     problem: str = ""
+    seconds: float | None = None
 
     @cached_property
     def total(self) -> int:
         return sum(self.stacks.values())
-
-    @cached_property
-    def seconds(self) -> float | None:
-        """The CPU time of an operation in this very sample."""
-        sample = self.stored.sample
-        busy = sample.metrics.get("busy_cpus")
-        return busy.value / sample.operations if busy and busy.value and sample.operations else None
 
     @cached_property
     def by_function(self) -> Counter[Function]:
@@ -99,7 +96,7 @@ def stored_profiles(server: System) -> dict[WorkloadKey, tuple[StoredRun, Stored
     return {it.sample.workload: (run, it) for run, it in sorted(found, key=lambda pair: bool(pair[1].stacks))}
 
 
-def read_profile(run: StoredRun, stored: StoredProfile) -> Profile:
+def read_profile(run: StoredRun, stored: StoredProfile, seconds: float | None) -> Profile:
     if stored.sample.status in ("failed", "invalid") or not stored.stacks:
         return Profile(stored, Counter(), stored.reason or stored.sample.reason or "no reason was recorded")
     file = (run.folder / stored.stacks).resolve()
@@ -109,7 +106,7 @@ def read_profile(run: StoredRun, stored: StoredProfile) -> Profile:
     text = words.printable(decode(file.read_bytes(), "replace"))
     for stack, count in re.findall(r"^(.+) ([1-9]\d{0,11}) *$", text, re.MULTILINE):
         stacks[tuple(stack.split(";"))] += int(count)
-    return Profile(stored, stacks, "" if stacks else f"{stored.stacks} holds none")
+    return Profile(stored, stacks, "" if stacks else f"{stored.stacks} holds none", seconds)
 
 
 def is_beyond_chance(one: Profile, ones: int, other: Profile, others: int) -> bool:

@@ -72,6 +72,13 @@ def split(baseline: MeasuredPoint, candidate: MeasuredPoint, gain: float, same_i
     return Split([*factors, last._replace(gain=last.gain * rest)], modes)
 
 
+def cpu_time(point: MeasuredPoint) -> float | None:
+    """The seconds of CPU for each operation, as in a split."""
+    if not point.usable or not all(map(_figures, point.usable)):
+        return None
+    return geometric_mean(_by_run(point, lambda sample: _figures(sample)[TIME], geometric_mean))
+
+
 def _reader(figures: dict[int, dict[str, float]], name: str) -> Callable[[Sample], float]:
     return lambda sample: figures[id(sample)][name]
 

@@ -126,7 +126,7 @@ def test_counters_of_different_makers_never_share_a_column(tmp_path):
     assert (">cycles<" in page, ">ipc<" in page) == (True, True)
 
 
-def profiled(folder, stacks, slow=True, event="cycles"):
+def profiled(folder, stacks, slow=True, event="cycles", **itself):
     fast, other = measured("a"), measured("b", instructions=90_000 if slow else 60_000)
     write_run(folder, fast + other, hosts=[host("a"), host("b")])
     with (folder / "profiles.jsonl").open("w") as lines:
@@ -134,7 +134,7 @@ def profiled(folder, stacks, slow=True, event="cycles"):
             name = f"{first['host']}.txt"
             (folder / name).write_text(text or "")
             profile = {"event": event, "stacks": text and name, "reason": None if text else "perf is not installed"}
-            lines.write(json.dumps({**first, "repeat": 0, "profile": profile}) + "\n")
+            lines.write(json.dumps({**first, **itself, "repeat": 0, "profile": profile}) + "\n")
     published = report(folder)
     summary = json.loads(published.files["summary.json"])
     assert violations("summary", summary) == []
@@ -156,6 +156,11 @@ def test_the_functions_that_differ_most_and_three_graphs(tmp_path):
     assert page.count('class="flames"') == 3
     assert '<i class="more4" style="left:33.33%;width:33.33%;--row:3" title="write: ' in page
     assert '<i class="same" style="left:0.0%;width:33.33%;--row:3" title="parse: ' in page
+
+
+def test_the_speed_of_the_profiled_sample_changes_no_time(tmp_path):
+    usual, stray = (profiled(tmp_path / str(it), (SERVING, LOGGING), operations=it)[0] for it in (1e5, 3e4))
+    assert usual == stray != []
 
 
 def test_a_frame_of_a_few_samples_gets_no_colour(tmp_path):

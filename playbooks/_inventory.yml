@@ -4,8 +4,11 @@
   hosts: all,localhost
   gather_facts: false
   any_errors_fatal: true
+  tags: [always]
   tasks:
     - name: Check the variables
       ansible.builtin.import_role:
         name: benchlab.poc.lab
         tasks_from: validate
+      vars:
+        __lab_stages: "{{ __lab_playbook_stages | default([]) }}"

@@ -4,5 +4,11 @@
   hosts: "{{ 'lab_servers,' if 'lab_servers' in groups else '' }}all,localhost"
   gather_facts: false
   run_once: true
+  pre_tasks:
+    - name: Check the tags
+      benchlab.poc.check_lab:
+        stages: []
+        tags_only: true
+      tags: [always]
   roles:
     - benchlab.poc.bundle

@@ -4,6 +4,13 @@
   hosts: ~^lab_(servers|clients)$,localhost
   gather_facts: false
   any_errors_fatal: true
+  pre_tasks:
+    - name: Check the tags  # noqa: run-once[task]
+      benchlab.poc.check_lab:
+        stages: []
+        tags_only: true
+      run_once: true
+      tags: [always]
   tasks:
     - name: Write the reader
       ansible.builtin.import_role:

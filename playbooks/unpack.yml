@@ -4,6 +4,12 @@
   hosts: "{{ 'lab_servers,' if 'lab_servers' in groups else '' }}all,localhost"
   gather_facts: false
   run_once: true
+  pre_tasks:
+    - name: Check the tags
+      benchlab.poc.check_lab:
+        stages: []
+        tags_only: true
+      tags: [always]
   tasks:
     - name: Check the archive and unpack it
       ansible.builtin.import_role:

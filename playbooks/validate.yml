@@ -8,8 +8,12 @@
       ansible.builtin.import_role:
         name: benchlab.poc.lab
         tasks_from: validate
+      vars:
+        __lab_stages: [provision, benchmark, report]
+      tags: [always]
 
     - name: Show the schedule  # noqa: run-once[task]
       benchlab.poc.run:
         part: preview
       run_once: true
+      tags: [benchmark]

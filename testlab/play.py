@@ -131,6 +131,7 @@ class Player:
     cwd: Path
     mitogen: bool = False
     collections: Path | None = None  # a folder that is searched before the checkout
+    callback: str = "ansible.builtin.default"  # which prints every message in full
 
     def start(
         self,
@@ -169,11 +170,12 @@ class Player:
         check_inventory(self.lab, inventory, playbook=command[1], extra_vars=extra_vars)
 
         settings = environment(mitogen=self.mitogen if mitogen is None else mitogen)
+        settings.update(ANSIBLE_NOCOLOR="1", ANSIBLE_STDOUT_CALLBACK=self.callback)
         if self.collections:
             settings["ANSIBLE_COLLECTIONS_PATH"] = f"{self.collections}:{ROOT}/.venv/collections"
         with log.open("w") as output:
             process = subprocess.Popen(
-                command, cwd=self.cwd, env={**settings, "ANSIBLE_NOCOLOR": "1"}, stdin=subprocess.DEVNULL,
+                command, cwd=self.cwd, env=settings, stdin=subprocess.DEVNULL,
                 stdout=output, stderr=output, start_new_session=True,
             )  # fmt: skip
         return Running(process, log, self.cwd)

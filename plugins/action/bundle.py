@@ -7,8 +7,7 @@ from typing import Any
 from ..plugin_utils.actions.base import LabAction
 from ..plugin_utils.bundle.contents import contents
 from ..plugin_utils.bundle.gather import Order
-from ..plugin_utils.core.errors import LabError
-from ..plugin_utils.core.variables import Variables, misspelt
+from ..plugin_utils.core.variables import Variables
 from ..plugin_utils.lock.file import locked_entry
 from ..plugin_utils.supply.packages import Pins
 
@@ -31,9 +30,9 @@ class ActionModule(LabAction):
     NAMES_HOST = False
 
     def perform(self, options: dict[str, Any]) -> dict[str, Any]:
-        typos = misspelt(self.task_vars)
-        if typos:
-            raise LabError(*typos)
+        self.check_spelling()
+        for note in self.unread_variables("bundle_"):
+            self.say(note, "yellow")
         order = Order.read(self.variables(), self.task_vars.get("ansible_inventory_sources", []))
         wanted, folder = contents(order.target, order.extra, self.hosts()), order.bundle.folder
         names = sorted({name for packages, _versions in wanted.requests for name in packages})

@@ -11,6 +11,7 @@ from ..module_utils.portrait.model import NOT_ROOT, SUFFIX, PortraitFile
 from ..module_utils.portrait.program import as_text
 from ..plugin_utils.actions.record import RecordAction, store
 from ..plugin_utils.core import forms, members
+from ..plugin_utils.core.vault import hidden
 from ..plugin_utils.portrait.reader import READER, reader_text
 from ..plugin_utils.portrait.request import portrait_request
 from ..plugin_utils.run.folder import file_name
@@ -31,7 +32,7 @@ class ActionModule(RecordAction):
         seen = self.portrait(self.request(self.desired()), mask)
         if not seen["system"]["root"]:
             self.say(f"{self.host}: {NOT_ROOT}", color="yellow")
-        return self.keep(folder / f"{file_name(self.host)}{SUFFIX}", as_text(seen), f"{self.host}: portrait:")
+        return self.keep(folder / f"{file_name(self.host)}{SUFFIX}", as_text(hidden(seen)), f"{self.host}: portrait:")
 
     def portrait(self, own: ObservationRequest, mask: bool) -> PortraitFile:
         """The second call is one such as a benchmark makes, on a connection that is open by then."""

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from ..plugin_utils.actions.base import LabAction
 from ..plugin_utils.core.errors import LabError
+from ..plugin_utils.core.messages import prefixed
 from ..plugin_utils.core.readback import faults, summary
 
 
@@ -19,7 +20,7 @@ class ActionModule(LabAction):
     def perform(self, options: dict[str, Any]) -> dict[str, Any]:
         statuses, shown = summary(options["plan"]["settings"])
         if statuses:
-            self.say(f"{self.host}: {shown}")
+            self.say(prefixed(f"{self.host}: ", shown))
         found = faults(options["plan"], options["tolerate"])
         if found:
             raise LabError(*found, *filter(None, [options["advice"]]))

@@ -7,18 +7,20 @@ from typing import Any, ClassVar
 from ..plugin_utils.actions.base import LabAction
 from ..plugin_utils.core.errors import LabError
 from ..plugin_utils.core.fields import Fields
+from ..plugin_utils.core.other_variables import misspelt
 from ..plugin_utils.core.roledata import check_libraries
-from ..plugin_utils.core.variables import misspelt
 
 
 class ActionModule(LabAction):
     OPTIONS: ClassVar[dict[str, dict[str, Any]]] = {name: {"type": "raw"} for name in ("path", "output", "host")}
     NAMES_HOST = False
+    SECRET_CARRIERS = ("import_path", "import_output", "import_host")
 
     def perform(self, options: dict[str, Any]) -> dict[str, Any]:
         variables = Fields({f"import_{name}": value for name, value in options.items()})
         absent = [name for name in variables if name not in variables]
-        if typos := misspelt([name for name in self.task_vars if name not in variables.data], absent):
+        others = [name for name in self.task_vars if name not in variables.data]
+        if typos := misspelt(others, absent, self.other_variables):
             raise LabError(*typos)
         check_libraries()
         # Ansible imports an action plugin in its main process, where all this would weigh on every later fork.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Any, ClassVar
 
 from ..module_utils.system.lease import CLAIM_SECONDS
@@ -9,9 +10,11 @@ from ..module_utils.system.model import Lease
 from ..plugin_utils.actions.host import HostAction
 from ..plugin_utils.core.errors import LabError
 from ..plugin_utils.core.holder import this_holder, this_playbook
+from ..plugin_utils.core.messages import message
 from ..plugin_utils.core.services import declared_services
-from ..plugin_utils.core.steps import RoleStep, check_progress
+from ..plugin_utils.core.steps import RoleStep, check_progress, in_brief
 from ..plugin_utils.lab import ROLE_NAMES, Inspection
+from ..plugin_utils.preflight.tags import ROLES, STAGES
 
 
 class ActionModule(HostAction):
@@ -21,6 +24,7 @@ class ActionModule(HostAction):
         "variant": {"type": "dict", "default": {}},
         "run": {"type": "str"},
         "record": {"type": "bool", "default": False},
+        "stages": {"type": "list", "elements": "str", "choices": STAGES},
         "done": {"type": "list", "elements": "dict", "default": []},
     }
 
@@ -38,7 +42,10 @@ class ActionModule(HostAction):
 
     def plan(self, options: dict[str, Any]) -> dict[str, Any]:
         named = [role for it in options["roles"] or () for role in (declared_services() if it == "services" else [it])]
-        intent, done, roles = options["intent"], options["done"], named or ROLE_NAMES
+        tags = self.tags(options["stages"])
+        intent, done, roles = options["intent"], options["done"], tags.roles if tags.stages else named or ROLE_NAMES
+        if not roles:
+            return {"settings": [], "refusals": [], "pending": [], "step": None, "apply": {}, "done": done}
         self.check_spelling()
         desired = self.desired(options["variant"], needs=named, undoing=intent == "undo")
         supply = self.supply() if intent == "apply" else None
@@ -54,11 +61,14 @@ class ActionModule(HostAction):
                 host = self.located(self.call("observe", **request)["observed"])
         inspection = desired.undo(host, roles) if intent == "undo" else desired.plan(host, roles)
         if supply:
-            whole = not (named or options["run"])  # a role alone, or a variant, replaces no package
+            whole = len(roles) == len(ROLE_NAMES) and not (
+                named or options["run"]
+            )  # a role alone, or a variant, replaces no package
             inspection = inspection.supplied(supply, correct=whole)
             if whole and not done and (remark := supply.remark(host)):
                 self.say(f"{self.host}: {remark}")
         result = {**inspection.to_data(), "step": None, "apply": {}, "done": done}
+        self.name_idle_tags([] if done else tags.only, inspection)
         if intent == "inspect" or not (result["refusals"] or result["pending"]):
             return result
         if result["refusals"]:
@@ -68,6 +78,11 @@ class ActionModule(HostAction):
         check_progress(inspection.steps[0], done)
         self.claim(host.observed["lease"], intent)
         return {**result, **self.advance(inspection.steps[0], done, quiet=bool(options["run"]))}
+
+    def name_idle_tags(self, tags: Collection[str], inspection: Inspection) -> None:
+        for role, plan in inspection.plans.items() if self.is_server() else ():
+            if role in ROLES and role in tags and not (plan.settings or plan.actions):
+                self.say(f'{self.host}: the tag "{role}" selects nothing: the inventory asks nothing of it.', "yellow")
 
     def claim(self, seen: Lease | None, intent: str) -> None:
         """Nothing is needed under this playbook's own lease, or under its claim while that is fresh."""
@@ -94,7 +109,12 @@ class ActionModule(HostAction):
 
     def advance(self, step: RoleStep, done: list[dict[str, Any]], quiet: bool) -> dict[str, Any]:
         if not quiet:
-            self.say("\n".join(f"{self.host}: {step.role}: {action}" for action in step.actions))
+            lines = "\n".join(f"{self.host}: {step.role}: {action}" for action in step.actions)
+            self.say(
+                message(
+                    lines, lines if step.role == "storage" else f"{self.host}: {step.role}: {in_brief(step.actions)}"
+                )
+            )
         return {
             "step": {"role": step.role, "tasks": step.tasks},
             "apply": step.apply,

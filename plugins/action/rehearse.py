@@ -13,6 +13,7 @@ from ..module_utils.system.files import write_atomically
 from ..plugin_utils.actions.record import RecordAction, store
 from ..plugin_utils.core import forms
 from ..plugin_utils.core.errors import LabError
+from ..plugin_utils.core.vault import hidden
 from ..plugin_utils.portrait.reading import portrait
 from ..plugin_utils.rehearsal import text
 from ..plugin_utils.rehearsal.document import rehearsal
@@ -61,7 +62,7 @@ class ActionModule(RecordAction):
     def write(self) -> dict[str, Any]:
         variables, folder = self.variables(), self.output()
         seed = variables.get("benchmark_seed", forms.integer(), 0)
-        document = rehearsal(self.parts(), RunLimits.read(variables), seed)
+        document = hidden(rehearsal(self.parts(), RunLimits.read(variables), seed))
         data, account = folder / "rehearsal.json", folder / "rehearsal.txt"
         if self._task.check_mode:
             ending = f"Check mode: {data} was not written."

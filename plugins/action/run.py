@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import random
+import sys
 import tempfile
 import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, ClassVar
 
-from ansible import constants
+from ansible import constants, context
 
+from ..plugin_utils.actions import last_words
 from ..plugin_utils.actions.host import HostAction
 from ..plugin_utils.benchmark.expansion import Selection
 from ..plugin_utils.contract.point import Point
 from ..plugin_utils.core.errors import LabError
+from ..plugin_utils.core.messages import NO_PROGRESS, Progress, message
 from ..plugin_utils.lock.weights import weights_in_force
-from ..plugin_utils.run import estimate, opening, progress, run_file, schedule
+from ..plugin_utils.run import ending, estimate, opening, progress, run_file, schedule
 from ..plugin_utils.run.folder import RunFolder
 from ..plugin_utils.run.forecast import ALL_STAGES, Forecast, RunLimits, ServerPlan, forecast
 from ..plugin_utils.run.options import RunOptions
@@ -24,28 +27,41 @@ from ..plugin_utils.run.state import Run, RunState
 
 LEASE_GRACE = 600  # seconds, beyond twice the longest expected silence
 NO_PLAN = "There is nothing to measure. Write a benchmark_plan, or choose a benchmark_experiment."
+NOT_CHECKED = (
+    "A run starts with the check of the inventory, and {cause}. To leave out provisioning, use --tags benchmark. "
+    "To finish an interrupted run, use benchmark_resume."
+)
 
 
 class ActionModule(HostAction):
     NAMES_HOST = False
     OPTIONS: ClassVar[dict[str, dict[str, Any]]] = {
-        "part": {"type": "str", "choices": ("preview", "begin", "open", "close"), "required": True},
+        "part": {"type": "str", "choices": ("preview", "begin", "open", "close", "end"), "required": True},
         "run_state": {"type": "str", "aliases": ["desk"]},
+        "reported": {"type": "bool", "default": False},
     }
 
     def perform(self, options: dict[str, Any]) -> dict[str, Any]:
+        if options["part"] in ("preview", "begin") and "__lab_validated" not in self.task_vars:
+            skipped = context.CLIARGS.get("start_at_task")
+            raise LabError(
+                NOT_CHECKED.format(cause="--start-at-task passed over it" if skipped else "that has not run")
+            )
         if options["part"] == "begin" and not self._task.check_mode:
             return self.begin()
         if options["part"] in ("preview", "begin"):
             return self.preview()
         state = RunState(Path(options["run_state"]))
+        if options["part"] == "end":
+            return self.end(state.run().folder, options["reported"])
         return self.open(state) if options["part"] == "open" else self.close(state)
 
     def preview(self) -> dict[str, Any]:
         expected = self._provisional()
         planned = expected.steps or any(it.skipped for it in expected.selections.values())
         adding = f"To add to run {folder.name}: " if (folder := self._extended()) else ""
-        self.say(adding + progress.overview(expected, fitted=False) if planned else NO_PLAN)
+        text = adding + progress.overview(expected, fitted=False) if planned else NO_PLAN
+        self.say(message(text, "", subject=progress.SCHEDULE, remark=text))
         return {"samples": sum(len(it.servers) for it in expected.steps if it.counts), "seconds": expected.seconds}
 
     def begin(self) -> dict[str, Any]:
@@ -78,12 +94,21 @@ class ActionModule(HostAction):
         for host in hosts.values():
             state.keep(host)
         state.keep_run(run)
-        self.say(f"{'Adding to run' if run.extends else 'Run'} {run.name}: {progress.overview(expected)}")
-        segments = [asdict(segment) for segment in run.segments]
-        return {"changed": True, "segments": segments, "legs": segments}
+        last_words.opened(run.folder)
+        self.announce(run, expected)
+        segments, varies = [asdict(it) for it in run.segments], any(step.point.variant for step in run.steps)
+        return {"changed": True, "segments": segments, "legs": segments, "varies": varies}
+
+    def announce(self, run: Run, expected: Forecast) -> None:
+        """The command is for a playbook that is killed, and so has no last word."""
+        title = f"{'Adding to run' if run.extends else 'Run'} {run.name}: "
+        if_killed = f"\nIf it is cut off: {ending.command(sys.argv, 'benchmark_resume', run.folder.path)}"
+        whole, brief = (title + progress.overview(expected, by_case=it) + if_killed for it in (True, False))
+        table, start = f"\n{progress.case_table(expected)}".rstrip(), Progress("", 0, 1, expected.seconds)
+        self.say(message(whole, brief, subject=progress.SCHEDULE, remark=table, progress=start))
 
     def close(self, state: RunState) -> dict[str, Any]:
-        """Write the run's end. What went wrong is returned, for the play to fail on once the report is written."""
+        """Write the run's end. The play fails for what went wrong only once the report is written."""
         run, invited = state.run(), self._invited()
         hosts = state.hosts(invited)
         active = [str(host) for host in self.task_vars["ansible_play_hosts"]]
@@ -92,6 +117,16 @@ class ActionModule(HostAction):
         run.folder.write_run(record)
         problems = run_file.problems(record, list(statuses.values()))
         return {"changed": True, "samples": len(statuses), "problems": problems}
+
+    def end(self, folder: RunFolder, reported: bool) -> dict[str, Any]:
+        """Say where the run is and how to carry on, and fail for what went wrong."""
+        record, statuses = folder.read_run(), list(folder.statuses().values())
+        text = ending.ending(record, statuses, folder.path, sys.argv, reported)
+        self.say(message(text, progress=NO_PROGRESS, closing=True))
+        last_words.said()
+        if problems := run_file.problems(record, statuses):
+            raise LabError(*problems)
+        return {}
 
     def _need_server(self) -> None:
         """A task with run_once runs on the play's first host, and the run's variables are those of a server."""

@@ -13,16 +13,16 @@ from ..plugin_utils.benchmark.weights import check_weights
 from ..plugin_utils.core import forms, members
 from ..plugin_utils.core.errors import LabError, each
 from ..plugin_utils.core.fields import Fields
+from ..plugin_utils.core.mistakes import check_fully
 from ..plugin_utils.core.roledata import check_libraries
+from ..plugin_utils.lock.accepted import read_accepted
+from ..plugin_utils.lock.file import lock_path
+from ..plugin_utils.preflight import folders, notes
+from ..plugin_utils.preflight.tags import BENCHMARK, REPORT, STAGES
 from ..plugin_utils.report.options import read_options
 from ..plugin_utils.run import evidence
 from ..plugin_utils.run.forecast import RunLimits
 from ..plugin_utils.run.options import RunOptions
-
-NO_SERVERS = (
-    "The inventory has no host in the group lab_servers. Start the demo lab with `make lab`, "
-    "or copy inventories/examples/server-and-client and pass your copy with -i."
-)
 
 
 def _as_shown(data: Any) -> Any:
@@ -31,34 +31,68 @@ def _as_shown(data: Any) -> Any:
 
 
 class ActionModule(HostAction):
-    OPTIONS: ClassVar[dict[str, dict[str, Any]]] = {"undoing": {"type": "bool", "default": False}}
+    OPTIONS: ClassVar[dict[str, dict[str, Any]]] = {
+        "undoing": {"type": "bool", "default": False},
+        "stages": {"type": "list", "elements": "str", "choices": STAGES},
+        "defer": {"type": "bool", "default": False},
+    }
 
     def perform(self, options: dict[str, Any]) -> dict[str, Any]:
-        if not self.group("lab_servers"):
-            return {"failed": True, "msg": NO_SERVERS}
+        if not self.tags(options["stages"]).anything:
+            return {"skipped": True, "msg": "No tag selects anything here."}
+        if not (self.group("lab_servers") or options["defer"]):
+            return {"failed": True, "msg": members.NO_SERVERS}
         if self.host not in self.group("lab_servers") + self.group("lab_clients"):
             return {"skipped": True, "msg": "This host is not in the lab."}
+        stages = self.tags(options["stages"]).chosen_stages
+        checked = check_fully(lambda: self.check(options["undoing"], stages))
+        if checked.problems and not options["defer"]:
+            raise LabError(*checked.problems)
+        # What is left of a plan with mistakes says nothing of the report's options.
+        whole = not any(it.startswith(("benchmark_", "storage_")) for it in checked.left_out)
+        return {**(checked.value if checked.value and whole else {}), "problems": checked.problems, "stages": stages}
+
+    def check(self, undoing: bool, stages: list[str]) -> dict[str, Any]:
         variables = self.variables()
         inventories = self.task_vars.get("ansible_inventory_sources", [])
         checks: list[Callable[[], object]] = [
             self.check_spelling,
             self.check_not_control_node,
-            lambda: self.desired(undoing=options["undoing"]),
-            (lambda: Selection(skips_unfit=False)) if options["undoing"] else self.selection,
+            lambda: self.desired(undoing=undoing),
+            (lambda: Selection(skips_unfit=False)) if undoing else self.selection,
             check_libraries,
             lambda: RunOptions.read(variables, inventories).check_stored_run(variables),
             lambda: RunLimits.read(variables),
             lambda: evidence.read_settings(variables),
             lambda: read_options("report", variables),
+            lambda: read_accepted(variables),
         ]
-        if self.is_server() and not options["undoing"]:
+        if self.is_server() and not undoing:
             checks.append(lambda: check_weights(variables, self.cases_of_servers))
+        if stages and (lock := lock_path(variables)) and lock.is_file():
+            checks.append(self.supply)
         selection = next(it for it in each(checks, lambda check: check()) if isinstance(it, Selection))
-        points = _as_shown([asdict(point) for point in selection.points])
-        run = {"limits": asdict(RunLimits.read(variables)), "resumes": bool(variables.get("benchmark_resume", str))}
-        run["extends"] = str(RunOptions.read(variables, inventories).extend or "")
-        run["skips_unfit"] = selection.skips_unfit or any(point.optional for point in selection.points)
-        return {"points": points, "left_out": _as_shown(selection.skipped), "clients": self.clients(), **run}
+        run = RunOptions.read(variables, inventories)
+        unfit = folders.run_problems(run) if BENCHMARK in stages and selection.points else []
+        unfit += folders.report_problems(variables, run) if REPORT in stages and selection.points else []
+        return {
+            "points": _as_shown([asdict(point) for point in selection.points]),
+            "left_out": _as_shown(selection.skipped),
+            "clients": self.clients(),
+            "limits": asdict(RunLimits.read(variables)),
+            "resumes": bool(variables.get("benchmark_resume", str)),
+            "extends": str(run.extend or ""),
+            "skips_unfit": selection.skips_unfit or any(point.optional for point in selection.points),
+            "report": {name: variables.data[name] for name in variables.declared("report")},
+            "folder_problems": unfit,
+            "notes": [] if undoing else self.notes(selection, bool(stages)),
+        }
+
+    def notes(self, selection: Selection, building: bool) -> list[str]:
+        found, variables = [*self.unread_variables(), *notes.exposed(self.secrets)], self.variables()
+        if self.is_server():
+            found += [*notes.overruled(variables, selection), *(notes.absent_files(variables) if building else ())]
+        return found
 
     def cases_of_servers(self) -> list[Fields]:
         """A lab's weights may name a case that only some of its servers have."""

@@ -44,6 +44,12 @@ options:
     description: Also read the host's hardware and software.
     type: bool
     default: false
+  stages:
+    description: The stages that the playbook has tags for. With these, C(--tags) and C(--skip-tags) choose the roles.
+    type: list
+    elements: str
+    choices: [provision, benchmark, report]
+    version_added: 0.8.0
   done:
     description: The RV(done) of the previous call, by which a change that does not read back is noticed.
     type: list

@@ -11,7 +11,7 @@ version_added: 0.1.0
 description:
   - Prints a summary and writes C(report.html), C(summary.md), C(summary.json) and C(samples.csv).
   - It runs on the control node and contacts no host. In check mode it prints the summary and writes no file.
-  - It takes no options and reads the variables of the role C(benchlab.poc.report).
+  - It reads the variables of the role C(benchlab.poc.report).
   - A gate that is not met fails the task, after the files are written.
 author: benchlab.poc maintainers (@benchlab)
 extends_documentation_fragment:
@@ -22,6 +22,14 @@ attributes:
     support: full
   diff_mode:
     support: none
+options:
+  latest:
+    description: >-
+      Without C(report_run), take the run C(benchmark_run_name), or else the one in C(benchmark_results_dir) that got
+      the last sample.
+    type: bool
+    default: false
+    version_added: 0.8.0
 requirements:
   - scipy and matplotlib, on the control node
 """

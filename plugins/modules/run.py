@@ -26,13 +26,19 @@ options:
     description:
       - V(preview) prints the schedule that the inventory gives. V(begin) names the run.
       - V(open) makes, resumes or extends its folder and fixes the schedule. V(close) records how it ended.
+      - V(end) prints the folder and the command that carries on, and fails for the RV(problems).
     type: str
-    choices: [preview, begin, open, close]
+    choices: [preview, begin, open, close, end]
     required: true
   run_state:
     description: The RV(run_state) that V(begin) returned.
     type: str
     aliases: [desk]
+  reported:
+    description: For V(end), whether the report has been written.
+    type: bool
+    default: false
+    version_added: 0.8.0
 """
 
 EXAMPLES = r"""
@@ -64,6 +70,10 @@ legs:
   returned: by V(open)
   type: list
   elements: dict
+varies:
+  description: Whether any point has a variant.
+  returned: by V(open)
+  type: bool
 problems:
   description: Lost hosts, and counts of failed and missing samples.
   returned: by V(close)

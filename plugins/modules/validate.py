@@ -10,7 +10,7 @@ short_description: Check a host's variables without contacting it
 version_added: 0.1.0
 description:
   - Reads every role variable of the host, and of each variant that its benchmark plan names.
-  - Fails with the variable's name and the way out. Hosts outside C(lab_servers) and C(lab_clients) are skipped.
+  - Fails with every mistake and its way out. Hosts outside C(lab_servers) and C(lab_clients) are skipped.
 author: benchlab.poc maintainers (@benchlab)
 extends_documentation_fragment:
   - benchlab.poc.attributes
@@ -26,6 +26,17 @@ options:
     type: bool
     default: false
     version_added: 0.5.0
+  stages:
+    description: The stages that the playbook has tags for. What only a stage needs is checked if the tags select it.
+    type: list
+    elements: str
+    choices: [provision, benchmark, report]
+    version_added: 0.8.0
+  defer:
+    description: Return the problems in place of failing, for M(benchlab.poc.check_lab) to name each of them once.
+    type: bool
+    default: false
+    version_added: 0.8.0
 """
 
 EXAMPLES = r"""

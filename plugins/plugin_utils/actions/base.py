@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -13,12 +14,16 @@ from ansible.utils.display import Display
 from ansible.utils.vars import transform_to_native_types
 
 from ...module_utils.system.changing import HOLDER
-from ..core import roledata
-from ..core.errors import LabError
+from ..core import forms, other_variables, roledata, vault
+from ..core.errors import LabError, each
+from ..core.fields import Fields
 from ..core.holder import ending_with_playbook, this_holder
+from ..core.messages import Message, message
 from ..core.variables import Variables, overlaid
+from ..preflight.tags import Tags
 from ..run.options import as_resumed
 from .failures import failure_text
+from .secrets import EXPRESSION, Secret, secrets_in, shared_folder
 
 # A sample can be silent for an hour: without these a jump host drops the connection, and a dead host hangs the run.
 KEEP_ALIVE = "-o ServerAliveInterval=15 -o ServerAliveCountMax=8"
@@ -43,6 +48,7 @@ class LabAction(ActionBase):
 
     OPTIONS: ClassVar[dict[str, dict[str, Any]]] = {}
     NAMES_HOST: ClassVar[bool] = True  # False for actions that speak for the whole lab
+    SECRET_CARRIERS: ClassVar[tuple[str, ...]] = (*roledata.defaults(), "ansible_host")
     _requires_connection = False  # the connection opens when a module runs
 
     def perform(self, options: dict[str, Any]) -> dict[str, Any]:
@@ -58,6 +64,8 @@ class LabAction(ActionBase):
         self._facts: dict[str, Any] = {}
         self._declared: dict[str, Any] | None = None
         super().run(tmp, self.task_vars)
+        self.secrets: list[Secret] = secrets_in(self.SECRET_CARRIERS, self.task_vars, self._templar.template)
+        vault.learn((it.text for it in self.secrets), shared_folder())
         options = self.options()
         self._task.environment = [*(self._task.environment or ()), {HOLDER: this_holder()}]
         try:
@@ -67,11 +75,31 @@ class LabAction(ActionBase):
             result = {"failed": True, "msg": "\n".join(prefix + problem for problem in error.problems)}
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
-        return {**result, "ansible_facts": self._facts} if self._facts else result
+        return _discreet({**result, "ansible_facts": self._facts} if self._facts else result)
 
     def say(self, text: str, color: str | None = None) -> None:
         """Print for the user, whatever callback plugin is in use."""
-        Display().display(text, color=color)
+        if isinstance(text, Message):
+            texts = {name: vault.hidden(it) for name, it in vars(text).items() if isinstance(it, str)}
+            text = message(vault.hidden(str(text)), **{**vars(text), **texts})
+        Display().display(vault.hidden(text), color=color)
+
+    def check_spelling(self, start: str = "") -> None:
+        """Refuse slips in the names of variables, of those that `start` so."""
+        names = {name: it for name, it in self.task_vars.items() if name.lower().startswith(start)}
+        if slips := other_variables.misspelt(names, listed=self.other_variables):
+            raise LabError(*slips)
+
+    def unread_variables(self, start: str = "") -> list[str]:
+        names = [name for name in self.task_vars if name.startswith(start)]
+        defaults = roledata.defaults()
+        typed = [name for name in names if name not in defaults or self.task_vars[name] != defaults[name]]
+        return other_variables.unread(typed, self.other_variables)
+
+    @cached_property
+    def other_variables(self) -> tuple[str, ...]:
+        typed = Fields(self._templated([other_variables.VARIABLE], {}))
+        return typed.get(other_variables.VARIABLE, forms.listing(forms.text), ())
 
     def call(self, module: str, **arguments: Any) -> dict[str, Any]:
         """Run a module on the host. A name without dots is one of this collection's."""
@@ -100,12 +128,20 @@ class LabAction(ActionBase):
     def variables(self, variant: Mapping[str, Any] | None = None) -> Variables:
         """This host's role variables. Under a variant, values that refer to a varied one follow it."""
         if self._declared is None:
-            self._declared = self._templated({})
+            self._declared = as_resumed(self._templated(self._own_names, {}))
         values = self._declared
         if variant:
             changed = overlaid({**roledata.defaults(), **values}, variant)
-            values = {**self._templated(changed), **changed}
+            following = self._templated(self._with_templates, changed)
+            values = {**(as_resumed({**values, **following}) if following else values), **changed}
         return Variables(values)
+
+    def tags(self, stages: Sequence[str] | None) -> Tags:
+        """`stages` are those of the playbook. None stands for a play of the user's, which alone decides what runs."""
+        if stages is None:
+            return Tags(())
+        only, skipped = (plain(self.task_vars[f"ansible_{name}_tags"]) for name in ("run", "skip"))
+        return Tags(stages, only, skipped, plain(self._task.tags))
 
     def host_variable(self, host: str, name: str) -> Any:
         """An inventory variable of any host, or None."""
@@ -125,13 +161,35 @@ class LabAction(ActionBase):
             if KEEP_ALIVE not in given:
                 self._connection.set_option("ssh_extra_args", f"{given} {KEEP_ALIVE}")
 
-    def _templated(self, overlay: dict[str, Any]) -> dict[str, Any]:
-        defaults = roledata.defaults()
-        templar = self._templar.copy_with_new_env(available_variables=ChainMap(overlay, self.task_vars, defaults))
-        values = {}
-        for name in defaults.keys() & self.task_vars.keys():
+    @cached_property
+    def _own_names(self) -> list[str]:
+        given = (name for name in roledata.defaults() if name in self.task_vars)
+        return [name for name in given if not other_variables.is_listed(name, self.other_variables)]
+
+    @cached_property
+    def _with_templates(self) -> list[str]:
+        """The variables that may refer to others. A plan may have thousands of variants, each to be checked."""
+        return [name for name in self._own_names if EXPRESSION.search(repr(self.task_vars[name]))]
+
+    def _templated(self, names: Iterable[str], overlay: dict[str, Any]) -> dict[str, Any]:
+        present = [name for name in names if name in self.task_vars]
+        if not present:
+            return {}
+        available = ChainMap(overlay, self.task_vars, roledata.defaults())
+        templar = self._templar.copy_with_new_env(available_variables=available)
+
+        def value(name: str) -> Any:
             try:
-                values[name] = plain(templar.template(self.task_vars[name]))
+                return plain(templar.template(self.task_vars[name]))
             except AnsibleError as error:
                 raise LabError(f"{name}: {error.message}") from error
-        return as_resumed(values)
+
+        return dict(zip(present, each(present, value)))
+
+
+def _discreet(result: dict[str, Any]) -> dict[str, Any]:
+    """What is there to be read gets fingerprints. Anything else is for later tasks, so it stays clear and unshown."""
+    safe = vault.hidden(result)
+    if safe == result or result.get("failed") or "diff" in result:
+        return safe
+    return {**result, "_ansible_no_log": True}

@@ -17,7 +17,6 @@ from ..core import forms, members
 from ..core.errors import LabError
 from ..core.holder import stands_against
 from ..core.host import Host
-from ..core.variables import misspelt
 from ..lab import DesiredHost, check_supported, declared_supply, locate
 from ..supply.packages import Supply
 from .base import LabAction
@@ -26,11 +25,6 @@ catalogue.preload()
 
 
 class HostAction(LabAction):
-    def check_spelling(self) -> None:
-        typos = misspelt(self.task_vars)
-        if typos:
-            raise LabError(*typos)
-
     def clients(self) -> list[str]:
         return members.clients_of(self.host, self.variables(), self.group("lab_clients")) if self.is_server() else []
 

@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 from ..core.display import cell
 from ..core.errors import LabError
 from ..core.roledata import check_libraries
-from ..core.variables import misspelt
 from ..pack import jobs
 from .base import LabAction
 
@@ -19,8 +18,9 @@ class PackingAction(LabAction):
     NAMES_HOST = False
 
     def perform(self, options: dict[str, Any]) -> dict[str, Any]:
-        if typos := misspelt(name for name in self.task_vars if name.lower().startswith("pa")):
-            raise LabError(*typos)
+        self.check_spelling("pa")
+        for note in self.unread_variables("pack_"):
+            self.say(note, "yellow")
         try:
             outcome: jobs.PackResult = getattr(jobs, self.JOB)(self.variables(), dry_run=self._task.check_mode)
         except OSError as error:

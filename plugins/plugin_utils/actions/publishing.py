@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, ClassVar
 
-from ..core.errors import LabError
+from ..core.messages import message
 from ..core.roledata import check_libraries
-from ..core.variables import misspelt
 from .base import LabAction
 
 _FAILURES_SHOWN = 20
@@ -20,18 +19,20 @@ class PublishingAction(LabAction):
     NAMES_HOST = False
 
     def perform(self, options: dict[str, Any]) -> dict[str, Any]:
-        typos = misspelt(name for name in self.task_vars if name.lower().startswith(self.JOB[:3]))
-        if typos:
-            raise LabError(*typos)
+        self.check_spelling(self.JOB[:3])
+        for note in [] if "__lab_validated" in self.task_vars else self.unread_variables(f"{self.JOB}_"):
+            self.say(note, "yellow")
         check_libraries()
         # Ansible imports an action plugin in its main process, where all this would weigh on every later fork.
         from ..report import publish, text, words
 
-        publication: publish.Publication = getattr(publish, self.JOB)(self.variables())
+        variables = publish.with_latest_run(self.variables()) if options.get("latest") else self.variables()
+        publication: publish.Publication = getattr(publish, self.JOB)(variables)
         changed = publication.write(dry_run=self._task.check_mode)
         analysis, page = publication.analysis, publication.folder / publish.PAGE
         ending = f"Check mode: {page} was not written." if self._task.check_mode else f"Report: {page}"
-        self.say(f"\n{text.terminal_summary(analysis)}\n\n{ending}\n")
+        whole, brief = text.terminal_summary(analysis), text.terminal_summary(analysis, brief=True)
+        self.say(message(f"\n{whole}\n\n{ending}\n", f"{brief}\n\n{ending}", closing=True))
         gate = analysis.gate
         result = {
             "changed": changed,

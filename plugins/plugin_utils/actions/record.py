@@ -8,6 +8,7 @@ from typing import Any
 
 from ...module_utils.system.files import write_atomically
 from ..core.errors import LabError
+from ..core.vault import hidden
 from ..lab import DesiredHost, Inspection
 from ..lock.entry import LockEntry, entry_of, plan_of
 from ..record.host_file import host_file
@@ -20,7 +21,8 @@ class RecordAction(HostAction):
         self.check_spelling()
         desired = desired or self.desired()
         inspection = desired.plan(self.observe(desired, record=True))
-        return inspection, host_file(inspection.host, inspection.settings, "server" if self.is_server() else "client")
+        group = "server" if self.is_server() else "client"
+        return inspection, hidden(host_file(inspection.host, inspection.settings, group))
 
     def outside_inventory(self, variable: str, typed: Path) -> Path:
         path = typed.expanduser().resolve()

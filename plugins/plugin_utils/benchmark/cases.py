@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from ..contract.peak import plan_forms
-from ..contract.suite import Suite
 from ..core.errors import each
 from ..core.fields import Fields, read
 from ..core.variables import Variables
 from . import catalogue
+from .parameters import read_params
 
 
 class AddedCase(NamedTuple):
@@ -18,11 +17,6 @@ class AddedCase(NamedTuple):
 
 
 AddedCases = dict[str, dict[str, AddedCase]]  # by suite and case
-
-
-def read_params(fields: Fields, suite: Suite) -> dict[str, Any]:
-    known = plan_forms(suite, fields)
-    return {name: fields.need(name, known[name]) for name in fields}
 
 
 def added_cases(variables: Variables) -> AddedCases:

@@ -13,12 +13,12 @@ from typing import Any
 
 import yaml
 
-from ..contract.peak import plan_forms
 from ..contract.suite import Suite
 from ..core import forms, roledata
 from ..core.errors import LabError
 from ..core.fields import Fields
 from ..core.services import declared_services
+from . import parameters
 from .tools import ToolDeclaration, read_tools
 
 SHIPPED = Path(__file__).parents[1] / "suites"
@@ -102,7 +102,7 @@ def case_keys(of: Suite) -> tuple[str, ...]:
 def case_params(case: Fields, of: Suite) -> Fields:
     """All that a case sets. Where it makes up its `params`, those of the suite stand beside them."""
     if not of.OWN_PROGRAMS:
-        return case.child("params", plan_forms(of, case.child("params")))
+        return parameters.checked(case.child("params"), of)
     beside, own = {key: case.data[key] for key in of.PARAMS if key in case}, case.child("params")
     for key in own:
         if key in beside or not re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) or key == "pool":

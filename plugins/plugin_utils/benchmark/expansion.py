@@ -18,9 +18,10 @@ from ..core.plan import Lab, WorkloadNeeds
 from ..core.services import declared_services
 from ..core.variables import Variables
 from . import catalogue
-from .cases import AddedCase, AddedCases, added_cases, read_params
+from .cases import AddedCase, AddedCases, added_cases
 from .costs import ServerCosts
 from .experiments import PlanEntry, chosen_plan
+from .parameters import checked, read_params, shortened
 
 VARIABLE_ROLES = ("storage", "kernel", "network", *declared_services())
 NEVER_VARIED = ("storage_wipe", "kernel_reboot")  # consent is the inventory's to give
@@ -37,6 +38,7 @@ class Selection:
     most_samples: int | None = None
     costs: ServerCosts = field(default_factory=ServerCosts)
     secrets: set[str] = field(default_factory=set, repr=False)  # of every point, also one that is left out
+    shortened: set[str] = field(default_factory=set)  # the parameters that the quick length cut
 
     def leave_out(self, point: Point, error: LabError) -> None:
         if not (self.skips_unfit or point.optional):
@@ -75,15 +77,19 @@ def expand(variables: Variables, lab_under: LabUnder) -> Selection:
     chosen, added = chosen_plan(variables), added_cases(variables)
     most = variables.need("benchmark_max_samples", forms.integer(1))
     check_size(_count(chosen.entries, chosen.repeats), most)
-    labs: dict[str, Lab] = {digest({}): lab_under({})}
+    declared = lab_under({})
+    lab_of = _remembering(lab_under, declared)
     selection = Selection(chosen.skips_unfit, most_samples=most)
     found: dict[str, tuple[PlanEntry, Point]] = {}
+    refused: set[tuple[str, ...]] = set()
 
     def collect(entry: PlanEntry, point: Point) -> None:
         found[point.key] = _merged(found[point.key], (entry, point)) if point.key in found else (entry, point)
 
     def collect_all(entry: PlanEntry) -> None:
-        each(_points(entry, chosen.repeats, labs[digest({})], added), lambda point: collect(entry, point))
+        points = _points(entry, chosen.repeats, declared, added)
+        points = _shortened(points, entry, selection.shortened) if entry.quick else points
+        each(points, lambda point: collect(entry, point))
 
     def admit(entry: PlanEntry, point: Point) -> None:
         suite, shipped = catalogue.suite(point.suite), entry.origin == "shipped experiment"
@@ -91,13 +97,13 @@ def expand(variables: Variables, lab_under: LabUnder) -> Selection:
         try:
             if suite.POOL and not suite.POOL_OPTIONAL and "pool" not in point.options:
                 raise DoesNotFit("It needs a pool. Declare one in storage_pools; the layout directory needs no drive.")
-            if digest(point.variant) not in labs:
-                labs[digest(point.variant)] = _checked_variant(point.variant, lab_under, shipped)
-            plain = peak.at_load(point, suite)
-            suite.validate(plain, labs[digest(point.variant)])
+            lab, plain = lab_of(point.variant, shipped), peak.at_load(point, suite)
+            suite.validate(plain, lab)
             files = {file.name: file.content for file in suite.user_files(plain)}
         except DoesNotFit as error:
-            selection.leave_out(point, error)
+            if selection.skips_unfit or point.optional or (entry.where, *error.problems) not in refused:
+                refused.add((entry.where, *error.problems))  # one point speaks for its whole sweep
+                selection.leave_out(point, error)
         except LabError as error:
             raise LabError(*(f"{entry.where}: {problem}" for problem in error.problems)) from error
         else:
@@ -112,10 +118,27 @@ def expand(variables: Variables, lab_under: LabUnder) -> Selection:
     return selection
 
 
+def _remembering(lab_under: LabUnder, declared: Lab) -> Callable[[Mapping[str, Any], bool], Lab]:
+    """Check each variant once. A user's bad one is a mistake, but a shipped one (RAID 6 on two drives) does not fit."""
+    labs: dict[str, Lab | LabError] = {digest({}): declared}
+
+    def lab_of(variant: Mapping[str, Any], shipped: bool) -> Lab:
+        if (key := digest(variant)) not in labs:
+            try:
+                labs[key] = lab_under(variant)
+            except LabError as error:
+                labs[key] = error
+        if isinstance(lab := labs[key], Lab):
+            return lab
+        raise DoesNotFit(*lab.problems) if shipped else LabError(*(f"vary: {it}" for it in lab.problems))
+
+    return lab_of
+
+
 def _merged(first: tuple[PlanEntry, Point], second: tuple[PlanEntry, Point]) -> tuple[PlanEntry, Point]:
     """A point that an experiment shares with another entry is measured once, as often and as early as either asks."""
     (earlier, one), (later, other) = first, second
-    if earlier is later or earlier.origin == later.origin == "plan":
+    if earlier is later or (earlier.origin == later.origin == "plan" and not later.quick):
         raise LabError(f"{later.where}: {other.label} is already in {earlier.where}. Raise repeats instead.")
     repeats, stage = max(one.repeats, other.repeats), min(one.stage, other.stage)
     entry, point = second if later.origin == "plan" else first
@@ -123,20 +146,10 @@ def _merged(first: tuple[PlanEntry, Point], second: tuple[PlanEntry, Point]) -> 
     return entry, replace(point, repeats=repeats, stage=stage, entry_label=label)
 
 
-def _checked_variant(variant: Mapping[str, Any], lab_under: LabUnder, shipped: bool) -> Lab:
-    """A user's bad variant is a mistake. A shipped one that the inventory cannot carry (RAID 6) does not fit."""
-    try:
-        return lab_under(variant)
-    except LabError as error:
-        if shipped:
-            raise DoesNotFit(*error.problems) from error
-        raise LabError(*(f"vary: {problem}" for problem in error.problems)) from error
-
-
 def _count(entries: list[PlanEntry], repeats: int) -> int:
     """Count before expanding, so that a plan of millions is refused at once."""
     return sum(
-        entry.get("repeats", forms.integer(1), repeats)
+        entry.repeats(repeats)
         * prod(len(values) for key in ("sweep", "vary") for values in _axes(entry.child(key), forms.anything).values())
         for entry in entries
     )
@@ -156,14 +169,14 @@ def _points(entry: PlanEntry, repeats: int, lab: Lab, added: AddedCases) -> list
     suite, case = folder.suite, entry.need("case", forms.choice(*folder.cases, *own, what=f"case of {name}"))
     inherited = folder.defaults if case in own else folder.cases[case]["params"]
     own_case = own[case] if case in own else AddedCase({}, folder.cases[case]["label"])
-    known = peak.plan_forms(suite, [*entry.child("params"), *entry.child("sweep")])
-    fixed, sweep = entry.child("params", known), entry.child("sweep", known)
+    fixed, sweep = each(("params", "sweep"), lambda key: checked(entry.child(key), suite))
+    known = peak.plan_forms(suite, sweep)
     for both in set(fixed) & set(sweep):
         raise sweep.error(both, "this is in params too. Keep one of the two.")
     pool = _pool(entry, suite, lab)
     declared = {**read_params(fixed, suite), **({"pool": pool} if "pool" in entry else {})}
     base = {**read_params(Fields(inherited, case), suite), **own_case.params, **({"pool": pool} if pool else {})}
-    swept = {key: _axis(sweep, key, known[key]) for key in sweep}
+    swept = dict(zip(sweep, each(sweep, lambda key: _axis(sweep, key, known[key]))))
     points = [
         Point(
             name,
@@ -171,7 +184,7 @@ def _points(entry: PlanEntry, repeats: int, lab: Lab, added: AddedCases) -> list
             {**declared, **chosen},
             variant,
             {**base, **declared, **chosen},
-            repeats=entry.get("repeats", forms.integer(1), repeats),
+            repeats=entry.repeats(repeats),
             stage=entry.get("stage", forms.integer(1), 1),
             case_params=own_case.params,
             entry_label=catalogue.label_of(entry),
@@ -182,6 +195,18 @@ def _points(entry: PlanEntry, repeats: int, lab: Lab, added: AddedCases) -> list
         for chosen in _combinations(swept)
     ]
     return _with_searches(points, suite, entry)
+
+
+def _shortened(points: list[Point], entry: PlanEntry, names: set[str]) -> list[Point]:
+    """Cut what is longer or larger than in a quick experiment, and add it to `names`. What is swept stays."""
+    folder = catalogue.folder(suite_of(entry))
+    limits = {**folder.lengths["quick"], **folder.suite.quick_limits(points[0])}
+    swept = checked(entry.child("sweep"), folder.suite).data
+    cut = read_params(
+        Fields(shortened(points[0].options, {it: limits[it] for it in limits if it not in swept})), folder.suite
+    )
+    names.update(cut)
+    return [point.with_values(cut) for point in points]
 
 
 def _with_searches(points: list[Point], suite: Suite, entry: PlanEntry) -> list[Point]:

@@ -13,6 +13,7 @@ from ..core.fields import Fields
 from ..core.variables import Variables
 from . import catalogue
 from .catalogue import LENGTHS
+from .parameters import respelt
 
 AXES = ("params", "sweep", "vary")
 ENTRY_KEYS = ("suite", "case", "label", "pool", *AXES, "repeats", "stage")
@@ -23,9 +24,15 @@ length_name = forms.choice(*LENGTHS, what="length")
 
 
 class PlanEntry(Fields):
-    def __init__(self, data: Any, where: str, origin: Origin = "plan") -> None:
+    """An entry of the user's own plan is `quick` if it is to be shortened. An experiment's comes at its length."""
+
+    def __init__(self, data: Any, where: str, origin: Origin = "plan", quick: bool = False) -> None:
         super().__init__(data, where, ENTRY_KEYS)
-        self.origin = origin
+        self.origin, self.quick = origin, quick
+
+    def repeats(self, usual: int) -> int:
+        own = self.get("repeats", forms.integer(1), usual)
+        return min(own, usual) if self.quick else own
 
 
 @dataclass(frozen=True)
@@ -64,10 +71,12 @@ def chosen_plan(variables: Variables) -> ChosenPlan:
     def expanded(item: Fields) -> list[PlanEntry]:
         if "experiment" in item.data:
             return _included(Fields(item.data, item.where, INCLUDE_KEYS), variables, length)
-        return [PlanEntry(catalogue.labelled(item, (*ENTRY_KEYS, "experiment")).data, item.where)]
+        return [
+            PlanEntry(catalogue.labelled(item, (*ENTRY_KEYS, "experiment")).data, item.where, quick=length == "quick")
+        ]
 
     entries = [entry for found in each(variables.children("benchmark_plan"), expanded) for entry in found]
-    return ChosenPlan(entries, _repeats(variables, "full"), None, variables.need("benchmark_skip_unfit", forms.boolean))
+    return ChosenPlan(entries, _repeats(variables, length), None, variables.need("benchmark_skip_unfit", forms.boolean))
 
 
 def experiment(value: Any) -> Experiment:
@@ -94,7 +103,10 @@ def experiment(value: Any) -> Experiment:
 def at_length(entry: Fields, length: str, pool: str | None) -> dict[str, Any]:
     """Lay an entry over its suite's parameters for that length, and its `quick` or `full` part over both."""
     own, folder = entry.child(length, AXES), catalogue.folder(entry.need("suite", catalogue.suite_name))
-    merged = {key: {**entry.child(key).data, **own.child(key).data} for key in AXES}
+    merged = {
+        key: {**respelt(entry.child(key), folder.suite).data, **respelt(own.child(key), folder.suite).data}
+        for key in AXES
+    }
     shared = {name: value for name, value in folder.lengths[length].items() if name not in merged["sweep"]}
     chosen = {"pool": pool} if pool and folder.suite.POOL else {}
     rest = {key: value for key, value in entry.data.items() if key not in LENGTHS}

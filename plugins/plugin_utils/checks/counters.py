@@ -9,6 +9,7 @@ from ...module_utils.instruments.model import PerfRecord
 from ...module_utils.instruments.perf import TOPDOWN
 from ..contract.suite import Check, Metric, judged, unknown
 from ..core import forms
+from ..core.spelling import one_slip_apart
 
 BASIC = ("cycles", "instructions", "context-switches", "cpu-migrations", "page-faults")
 SPARE = (("cache-references", "cache-misses"), ("branches", "branch-misses"))  # of the default set, the least use first
@@ -22,6 +23,8 @@ EVENT_SETS = {
     # AMD and Arm have the two generic events. Intel names its own, and each host refuses what it lacks.
     "stalls": (*BASIC, "stalled-cycles-frontend", "stalled-cycles-backend", "cycle_activity.stalls_total"),
 }
+# Events that are one slip from those above: perf's generic cache events, and Arm's `stall`.
+PERFS_ALIASES = ("iTLB-loads", "L1-icache-loads", "L1-icache-load-misses", "stall")
 RATIOS = {  # name: numerator, denominator
     "ipc": ("instructions", "cycles"),
     "cache_miss_rate": ("cache-misses", "cache-references"),
@@ -73,7 +76,18 @@ def spare_events(value: Any) -> list[list[str]]:
 
 def _names(value: Any) -> tuple[str, ...]:
     named = forms.listing(forms.matching(r"\w[\w.:/=,+-]*", "an event set, or an event as `perf list` names it"))
-    return named("none" if value is False else value)
+    names = named("none" if value is False else value)
+    usual = [*EVENT_SETS, *(event for events in EVENT_SETS.values() for event in events)]
+    for name in (
+        name for name in names if name not in (*usual, *PERFS_ALIASES) and name.partition(":")[0] not in usual
+    ):
+        if meant := [
+            it for it in usual if one_slip_apart(name, it) and (it in EVENT_SETS or name.lower() != it.lower())
+        ]:
+            raise ValueError(
+                f'"{name}" is no event set, and no event that perf is known to have. Did you mean "{meant[0]}"?'
+            )
+    return names
 
 
 def parse(record: PerfRecord) -> Counters:

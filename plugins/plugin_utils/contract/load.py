@@ -142,6 +142,11 @@ def result(name: str, output: str) -> dict[str, Any]:
     return found[-1]
 
 
+def latency_units(prefix: str = "", figures: Iterable[str] = ("mean", *PERCENTILES, "max")) -> dict[str, str]:
+    """For a suite's METRICS."""
+    return {f"{prefix}latency_{figure}": "s" for figure in figures}
+
+
 def percentiles(bins: Iterable[tuple[float, int]], longest: float, names: Iterable[str]) -> dict[str, Metric]:
     """Read percentiles off all clients' pooled bins (seconds, count). One that too few operations back is unknown."""
     ordered = sorted(bins)

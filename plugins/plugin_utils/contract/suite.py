@@ -222,6 +222,8 @@ class Suite(ABC):
     OWN_PROGRAMS  whether a case names the programs. It then has PARAMS as keys, and makes up its `params`.
     MODULE        the module that measures it. A suite with hooks names one that carries them.
     CAVEAT        what every report with samples of a shipped suite says about them.
+    METRICS       the unit of each metric that it may give. `validate` holds thresholds against them, if there are any.
+    FITTED_PARAMS those that `fit` may set.
     """
 
     PARAMS: ClassVar[Mapping[str, Form[Any]]]
@@ -239,9 +241,18 @@ class Suite(ABC):
     OWN_PROGRAMS: ClassVar[bool] = False
     MODULE: ClassVar[str] = "benchlab.poc.measure"
     CAVEAT: ClassVar[str] = ""
+    METRICS: ClassVar[Mapping[str, str]] = {}
+    FITTED_PARAMS: ClassVar[tuple[str, ...]] = ()
 
     def validate(self, point: Point, lab: Lab) -> None:  # noqa: B027
         """Raise LabError for options that contradict each other, or DoesNotFit for those that this lab cannot run."""
+
+    def metric_units(self, point: Point) -> Mapping[str, str]:
+        return self.METRICS
+
+    def quick_limits(self, point: Point) -> Mapping[str, Any]:
+        """Beside those of its quick length, what a point of the user's own plan is cut to in a quick run."""
+        return {}
 
     def from_clients(self, point: Point) -> bool:
         return self.FROM_CLIENTS

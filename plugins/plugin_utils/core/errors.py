@@ -17,6 +17,18 @@ class LabError(Exception):
         self.problems = problems
 
 
+class Malformed(str):
+    """A problem with the value or the key at `place`, whatever else the inventory says."""
+
+    place: str
+
+
+def malformed(place: str, problem: str) -> Malformed:
+    made = Malformed(problem)
+    made.place = place
+    return made
+
+
 class DoesNotFit(LabError):
     """The request is well formed, but this host lacks what it needs. Experiments skip such points."""
 

@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar, overload
 
 from . import forms
-from .errors import LabError
+from .errors import LabError, each, malformed
 from .forms import Form
 from .spelling import advice
 
 T = TypeVar("T")
 D = TypeVar("D")
+_left_out: ContextVar[frozenset[str]] = ContextVar("left_out", default=frozenset())
+
+
+@contextmanager
+def leaving_out(places: frozenset[str]) -> Iterator[None]:
+    """Meanwhile, the fields at these places read as if they had not been typed."""
+    before = _left_out.set(places)
+    try:
+        yield
+    finally:
+        _left_out.reset(before)
 
 
 def read(form: Form[T], value: Any, where: str) -> T:
@@ -19,7 +32,7 @@ def read(form: Form[T], value: Any, where: str) -> T:
     try:
         return form(value)
     except ValueError as error:
-        raise LabError(f"{where}: {error}") from error
+        raise LabError(malformed(where, f"{where}: {error}")) from error
 
 
 class Fields:
@@ -28,10 +41,11 @@ class Fields:
     def __init__(self, data: Any, where: str = "", known: Iterable[str] | None = None) -> None:
         self.where = where
         self.data = read(forms.mapping, data, where)
+        if left_out := _left_out.get():
+            self.data = {key: value for key, value in self.data.items() if self.place(key) not in left_out}
         if known is not None:
             keys = list(known)
-            unknown = [f'{where}: "{key}" is not a known key. {advice(key, keys)}' for key in self if key not in keys]
-            if unknown:
+            if unknown := [self.unknown(key, advice(key, keys)) for key in self if key not in keys]:
                 raise LabError(*unknown)
 
     def __iter__(self) -> Any:
@@ -42,6 +56,9 @@ class Fields:
 
     def place(self, key: str) -> str:
         return f"{self.where}.{key}" if self.where else key
+
+    def unknown(self, key: str, way_out: str) -> str:
+        return malformed(self.place(key), f'{self.where}: "{key}" is not a known key. {way_out}')
 
     def error(self, key: str, problem: str) -> LabError:
         return LabError(f"{self.place(key)}: {problem}")
@@ -67,4 +84,5 @@ class Fields:
         """The list of mappings under `key`."""
         keys = None if known is None else list(known)
         entries: list[Any] = self.get(key, forms.items, [])
-        return [Fields(entry, f"{self.place(key)}[{index}]", keys) for index, entry in enumerate(entries)]
+        placed = {f"{self.place(key)}[{index}]": entry for index, entry in enumerate(entries)}
+        return each((it for it in placed if it not in _left_out.get()), lambda it: Fields(placed[it], it, keys))

@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from .display import cell, table
+from .display import cell, some, table
+from .messages import Message, message
+from .vault import hidden
 
 WIDEST_VALUE = 40
 BECAUSE = ", likely because "  # in a setting's reason, before the evidence of who changed it
@@ -38,12 +40,19 @@ def settings_table(settings: Iterable[Mapping[str, Any]]) -> str:
 
 
 def _short(value: Any) -> str:
-    text = cell(value)
+    text = cell(hidden(value))  # before it is cut
     return text if len(text) <= WIDEST_VALUE else text[: WIDEST_VALUE - 1] + "…"
 
 
-def summary(settings: Collection[Mapping[str, Any]]) -> tuple[dict[str, int], str]:
-    """How many settings have each status, and that in words above the table of those that are not applied."""
+def summary(settings: Collection[Mapping[str, Any]]) -> tuple[dict[str, int], Message]:
+    """How many settings have each status, and that in words above the table of those that are not applied.
+
+    In brief, the table leaves out what the host cannot have or manages itself, which the tally counts.
+    """
     statuses = Counter(setting["status"] for setting in settings)
-    tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
-    return dict(statuses), f"settings read back: {tally}\n{settings_table(settings)}".rstrip()
+    tally = "settings read back: " + ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+    lacking = [it["name"] for it in settings if it["status"] == "unsupported"]
+    named = f". Unsupported: {some(lacking)}" if lacking else ""
+    unsettled = settings_table(it for it in settings if it["status"] in ("drifted", "pending_reboot"))
+    whole, brief = f"{tally}\n{settings_table(settings)}".rstrip(), f"{tally}{named}\n{unsettled}".rstrip()
+    return dict(statuses), message(whole, brief)

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from typing import Any
 
 from ...module_utils.system.identifiers import SECRET_WORD, URL, replace_addresses
+from .vault import FINGERPRINT, OF_AN_ADDRESS, hidden
 
 SECRET = "(secret)"
 NO_SECRETS: tuple[Any, ...] = (None, True, False, "", "none", [])
@@ -36,7 +37,7 @@ def masked(typed: str, shown: str = SECRET) -> str:
 def redacted(value: Any, name: str = "", serials: Collection[str] = ()) -> Any:
     """`value` with a placeholder for all that must not be shared. `name` is what the value is called."""
     if SECRET_NAME.search(name) and value not in NO_SECRETS:
-        return SECRET
+        return _placeholder(str(hidden(value)))
     if isinstance(value, dict):
         return {redacted(key, "", serials): redacted(item, str(key), serials) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
@@ -45,8 +46,20 @@ def redacted(value: Any, name: str = "", serials: Collection[str] = ()) -> Any:
         return value
     for serial in sorted(serials, key=len, reverse=True):
         value = value.replace(serial, "(serial)")
-    value = SECRET_TEXT.sub(rf"\1{SECRET}", URL.sub("(url)", MASKED.sub(r"(\1)", value)))
+    value = URL.sub("(url)", MASKED.sub(r"(\1)", OF_AN_ADDRESS.sub("(address)", hidden(value))))
+    value = SECRET_TEXT.sub(lambda found: found[1] + _placeholder(found[0]), value)
     return replace_addresses(value, lambda _address: "(address)")
+
+
+def _placeholder(dropped: str) -> str:
+    """The fingerprints of secrets from Vault stay, so that these still compare as equal or different."""
+    return " ".join([SECRET, *FINGERPRINT.findall(dropped)])
+
+
+def alike(one: str, other: str) -> bool:
+    """Equal, but for fingerprints that only one side has, as against the lock or the run of an earlier release."""
+    bare = [re.sub(rf"(?<=\(secret\))( {FINGERPRINT.pattern})+", "", it) for it in (one, other)]
+    return one == other or one == bare[1] or other == bare[0]
 
 
 def without(secrets: Collection[str], value: Any) -> Any:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-MOST_CHOICES_LISTED = 30
+MOST_CHOICES_LISTED = 12
+NEAREST_LISTED = 5
 
 
 def one_slip_apart(typed: str, name: str) -> bool:
@@ -18,13 +19,17 @@ def one_slip_apart(typed: str, name: str) -> bool:
     return a[1:] == b[1:] or a[1:] == b or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
 
 
+def nearest(typed: object, names: Iterable[str], most: int, likeness: float = 0.0) -> list[str]:
+    return get_close_matches(str(typed).lower(), list(names), n=most, cutoff=likeness)
+
+
 def advice(typed: object, choices: Iterable[str]) -> str:
     """Say what could stand in place of an unknown name."""
     names = list(choices)
     if not names:
         return "There is none to choose from."
-    close = get_close_matches(str(typed).lower(), names, n=1, cutoff=0.7)
-    if close and len(names) > MOST_CHOICES_LISTED:
-        return f'Did you mean "{close[0]}"?'
-    guess = f'Did you mean "{close[0]}"? ' if close else ""
-    return f"{guess}Choose from: {', '.join(names)}."
+    close = nearest(typed, names, 1, 0.7)
+    guess = f'Did you mean "{close[0]}"?' if close else ""
+    if len(names) <= MOST_CHOICES_LISTED:
+        return f"{guess} Choose from: {', '.join(names)}.".lstrip()
+    return guess or f"The nearest of the {len(names):,} choices: {', '.join(nearest(typed, names, NEAREST_LISTED))}."

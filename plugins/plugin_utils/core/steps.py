@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,7 @@ from .errors import LabError
 from .plan import Plan
 
 MOST_PASSES = 4  # a role may need several: install, then configure what can only then be observed
+MOST_IN_BRIEF = 6
 
 
 @dataclass(frozen=True)
@@ -50,3 +52,12 @@ def check_progress(step: RoleStep, done: Sequence[Mapping[str, Any]]) -> None:
         raise LabError(
             f"The {step.role} role made these changes, but they do not read back: {'; '.join(step.actions)}."
         )
+
+
+def in_brief(actions: Sequence[str]) -> str:
+    """On one line, with the files counted."""
+    files = [it for it in actions if re.fullmatch(r"write /\S+", it)]
+    if len(files) > 1:
+        actions = [f"write {len(files)} files", *(it for it in actions if it not in files)]
+    more = [f"and {len(actions) - MOST_IN_BRIEF} more"] if actions[MOST_IN_BRIEF:] else []
+    return "; ".join([*actions[:MOST_IN_BRIEF], *more])

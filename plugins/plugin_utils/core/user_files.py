@@ -60,6 +60,8 @@ def read_text(name: str, typed: str) -> tuple[UserFile, str]:
     """A text file, and its text with Unix line ends and no byte-order mark."""
     with _reading(name, typed) as path:
         saved = path.read_bytes()
+        if saved.startswith(b"$ANSIBLE_VAULT;"):
+            raise LabError(f"{name}: {typed} is encrypted, and a run stores its files. Give the file in the clear.")
         text = decode(saved).replace("\r\n", "\n").replace("\r", "\n")
         return UserFile(name, str(path), hashlib.sha256(saved).hexdigest(), checksum(text)), text
 

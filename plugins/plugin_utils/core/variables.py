@@ -2,45 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from . import forms, roledata
 from .errors import LabError
 from .fields import Fields, read
-from .spelling import advice, one_slip_apart
-
-OTHER_ROLES = frozenset({"nginx_enable"})  # well-known variables that happen to be one slip from ours
+from .spelling import advice
 
 
 class Variables(Fields):
     """Every role variable: the user's value where there is one, else the role's default."""
 
     def __init__(self, given: Mapping[str, Any]) -> None:
-        super().__init__({**roledata.defaults(), **given})
+        super().__init__(given)
+        self.data = {**roledata.defaults(), **self.data}
 
     def declared(self, role: str) -> list[str]:
         """The role's variables that differ from their defaults."""
         defaults = roledata.defaults()
         return [name for name in defaults if name.startswith(f"{role}_") and self.data[name] != defaults[name]]
-
-
-def misspelt(names: Iterable[str], among: Iterable[str] | None = None) -> list[str]:
-    """Name each variable that is one slip away from a role variable, or one `among` these. Other roles' pass."""
-    ours, values = roledata.defaults(), names if isinstance(names, Mapping) else {}
-    return [
-        f'{name}: there is no such variable. Did you mean "{meant}"? Correct or rename it.'
-        for name in names
-        if name not in ours and name not in OTHER_ROLES and not name.startswith("_")
-        for meant in (ours if among is None else among)
-        if abs(len(name) - len(meant)) < 2 and one_slip_apart(name, meant) and _could_be(meant, values.get(name))
-    ]
-
-
-def _could_be(meant: str, value: Any) -> bool:
-    """Inventories from before benchmark_cases may have a benchmark_case of their own, which holds no cases by suite."""
-    by_suite = isinstance(value, Mapping) and all(isinstance(it, Mapping) for it in value.values())
-    return meant != "benchmark_cases" or by_suite
 
 
 def overlaid(values: Mapping[str, Any], variant: Mapping[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from ..core.documents import read_yaml
 from ..core.errors import LabError
 from ..core.fields import Fields
 from ..core.spelling import advice
+from ..core.vault import hidden
 from .entry import LockEntry
 from .revisions import FIRST, current_revision
 from .weight_form import read_weights
@@ -54,7 +55,7 @@ def lock_path(variables: Fields) -> Path | None:
 
 
 def name_of_entry(variables: Fields, server: bool) -> str:
-    return variables.get("lock_entry", entry_name, "server" if server else "client")
+    return hidden(variables.get("lock_entry", entry_name, "server" if server else "client"))
 
 
 def locked_entry(variables: Fields, server: bool) -> dict[str, Any] | None:
@@ -85,7 +86,7 @@ def render(entries: Mapping[str, LockEntry], weights: Mapping[str, float] | None
 
 
 def read_lock(path: Path) -> Lock:
-    document = _load(path)
+    document = hidden(_load(path))
     if not isinstance(document, dict) or not {"format", "entries"} <= document.keys():
         raise LabError(f"lock_file: {path} is not a lock: it lacks format or entries. Name another file.")
     if isinstance(document["format"], bool) or not isinstance(document["format"], int) or document["format"] < 1:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..core import roledata
+from ..core import forms, roledata
 from ..core.display import cell
 from .accepted import matches
 from .entry import FILES_OF, LockEntry
@@ -14,8 +14,9 @@ from .sorting import Difference
 
 FIRST = 1
 WITH_FILES = 3
+WITH_QUICK_PLANS = 4
 PLAN = "benchmark."
-OTHER_EXPERIMENT = "this release changed the shipped experiment"
+OTHER_EXPERIMENT = "this release changed the shipped experiment, or the quick length of a plan"
 
 
 def _revisions() -> dict[int, list[dict[str, Any]]]:
@@ -36,7 +37,7 @@ def as_far_as_locked(plan: Mapping[str, Any], revision: int) -> dict[str, Any]:
 
 
 def with_experiments_of(revision: int, variables: Mapping[str, Any]) -> dict[str, Any]:
-    """The variables with each shipped experiment replaced by its file from that revision."""
+    """The variables with each shipped experiment replaced by its file from that revision, and lengths as they were."""
     folder = roledata.ROLES / "lock/data/experiments" / str(revision)
     files = {path.stem: path for path in folder.glob("*.yml")}
 
@@ -47,7 +48,13 @@ def with_experiments_of(revision: int, variables: Mapping[str, Any]) -> dict[str
     plan = variables.get("benchmark_plan")
     if isinstance(plan, list):
         plan = [replaced(it, "experiment") if isinstance(it, Mapping) else it for it in plan]
-    return {**replaced(variables, "benchmark_experiment"), "benchmark_plan": plan}
+    former = {**replaced(variables, "benchmark_experiment"), "benchmark_plan": plan}
+    if revision >= WITH_QUICK_PLANS or variables.get("benchmark_experiment") or not variables.get("benchmark_length"):
+        return former
+    length = {"length": variables["benchmark_length"]}
+    entries = forms.items(plan or [])
+    entries = [{**length, **it} if isinstance(it, Mapping) and "experiment" in it else it for it in entries]
+    return {**former, "benchmark_plan": entries, "benchmark_length": "full"}
 
 
 def plan_causes(found: Iterable[Difference], locked: LockEntry, former_plan: Mapping[str, Any]) -> dict[str, str]:

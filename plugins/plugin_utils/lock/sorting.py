@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ..core import roledata
 from ..core.display import cell
+from ..core.redaction import alike
 from ..record.hardware import UNKNOWN
 from ..record.host_file import BINDING_LIMITS
 from .accepted import Accepted, matches, reason_for
@@ -78,7 +79,7 @@ def _text(value: Any) -> str:
 def _differing(kind: str, ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> Iterator[Difference]:
     for name in {**ours, **theirs}:
         one, other = _text(ours.get(name, ABSENT)), _text(theirs.get(name, ABSENT))
-        if one != other:
+        if not alike(one, other):
             yield Difference(kind, name, one, other)
 
 
@@ -110,10 +111,10 @@ def _settings(baseline: LockEntry, candidate: LockEntry, other_hardware: bool) -
         unmet = [name in side.unsupported for side in sides]
         wanted = [_text(side.unsupported.get(name, value)) for side, value in zip(sides, in_force)]
         lacking = [value == NOT_OFFERED or (value == ABSENT and it) for value, it in zip(in_force, unmet)]
-        if any(unmet) and wanted[0] != wanted[1]:
+        if any(unmet) and not alike(*wanted):
             shown = [f"{value} (unsupported)" if it else value for value, it in zip(wanted, unmet)]
             yield Difference("accidental", name, shown[0], shown[1])
-        elif in_force[0] == in_force[1] or all(lacking):
+        elif alike(*in_force) or all(lacking):
             continue
         elif name == "kernel.tuned_profile" and ABSENT in in_force:
             reason = "tuned does not run on one side, or an earlier release did not record it"

@@ -49,6 +49,7 @@ def pack(variables: Fields, dry_run: bool = False) -> PackResult:
         if not dry_run:
             _deliver(draft, archive, digest)
     lines = [f"{host} is {stand_in} in the archive." for host, stand_in in (masks.hosts if masks else {}).items()]
+    lines += [f"The run is {masks.run} in the archive."] if masks else []
     lines += [f'"{word}" is not masked: the files use it as a common word.' for word in (masks.kept if masks else [])]
     lines += [f"{name} is left out: it is not text, so it cannot be masked." for name in staged.left_out]
     if run.info.get("state") == "running":

@@ -10,7 +10,9 @@ from typing import Any
 
 from ...module_utils.system.identifiers import SERIAL_KEYS, SHORTEST_IN_TEXT, replace_addresses, serials, whole_words
 from ..benchmark import catalogue
+from ..contract.point import digest
 from ..core import roledata
+from ..core.vault import hidden
 from ..results.model import StoredRun, mapping, mappings, sequence
 from ..results.reader import full_records
 from ..run.folder import file_name
@@ -28,7 +30,7 @@ NAMED_BY_SSH = re.compile(r"(?:connect to host|resolve hostname|Connection to) (
 
 
 class Masks:
-    """`hosts` gives the stand-in of each host, and `kept` the names that are left because they are common words."""
+    """`hosts` gives the stand-in of each host and `run` that of the run. `kept` are left, as they are common words."""
 
     def __init__(self, run: StoredRun, words: Iterable[str] = ()) -> None:
         self._stand_ins: dict[str, str] = {}  # by the original in lower case
@@ -46,6 +48,9 @@ class Masks:
         for serial in serials(list(run.records.values())):
             if len(serial) >= SHORTEST_IN_TEXT:  # the storage role writes _ for what a token cannot hold
                 self._stand_ins[re.sub(r"[^\w.:/+-]+", "_", serial).lower()] = self._stand_in(serial, "serial")
+        self.run = f"run-{digest([run.name, run.info.get('started'), run.info.get('seed')])[:8]}"
+        for name in (it for it in (run.name, run.folder.name) if not self._is_common(it)):
+            self._stand_ins.setdefault(name.lower(), self.run)
         for word in words:
             if self._is_common(word):
                 self.kept.append(word)
@@ -54,6 +59,7 @@ class Masks:
         self._known = whole_words(self._stand_ins)
 
     def text(self, text: str, addresses: bool = True) -> str:
+        text = hidden(text)  # an earlier release stored secrets
         if addresses:
             text = replace_addresses(text, lambda address: self._stand_in(address, "address"))
         return self._known.sub(lambda match: self._stand_ins.get(match[0].lower(), "masked"), text)
@@ -74,6 +80,8 @@ class Masks:
             return self.text(text)
 
     def _field(self, key: str, value: Any, addresses: bool) -> Any:
+        if key == "run" and isinstance(value, str):
+            return self.run
         if key in SERIAL_KEYS and isinstance(value, str):
             return self._stand_in(value, "serial")
         return self.data(value, addresses and key not in VERSION_KEYS)

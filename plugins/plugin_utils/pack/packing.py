@@ -38,7 +38,7 @@ def files_of(folder: Path) -> dict[str, Path]:
 
 def stage(run: Path, scratch: Path, masks: Masks | None) -> Staged:
     """Copy a run. A masked copy lacks the rendered files, and those that are not text and so cannot be masked."""
-    folder, left_out = scratch / (masks.text(run.name) if masks else run.name), []
+    folder, left_out = scratch / (masks.run if masks else run.name), []
     for name, source in files_of(run).items():
         if name in (MANIFEST, CHECKSUMS) or (masks and name in RENDERED):
             continue

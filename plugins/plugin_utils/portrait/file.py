@@ -10,6 +10,7 @@ from ...module_utils.network.observe import NetworkSection
 from ...module_utils.portrait.model import FORMAT, SUFFIX, PortraitFile
 from ...module_utils.storage.config import FstabEntry
 from ...module_utils.storage.model import Device
+from ..core.vault import revealed
 from .shape import flaw
 
 AGAIN = "Capture the host again, or have the file sent again as an attachment."
@@ -18,7 +19,7 @@ AGAIN = "Capture the host again, or have the file sent again as an attachment."
 def read_file(path: Path) -> PortraitFile:
     """Raises ValueError with a sentence that names the file."""
     try:
-        data = json.loads(path.read_bytes())
+        data = revealed(json.loads(path.read_bytes()))
     except OSError as error:
         raise ValueError(
             f"{path} cannot be read: {error.strerror}. Give the path of a HOST{SUFFIX} that the capture playbook "

@@ -15,6 +15,7 @@ from ..stats import pairing
 from ..stats.pairing import Contest, System
 from ..stats.points import MeasuredPoint, workload_order
 from . import profiles, words
+from .applicable import applicable, usable_weights
 from .best import Best, best_throughput
 from .causes import Explanation, explain
 from .caveats import day_caveats, merged, run_caveats
@@ -102,6 +103,10 @@ class Analysis:
         self.costs: dict[str, Cost] = {
             it.label: cost_of(prices.get(it.label), watts.get(it.label), self.options) for it in self.servers
         }
+        workloads = {workload for server in self.servers for workload in server.points}
+        self.asked_weights = self.options.weights or next(iter(self.fixed_weights), {})
+        self.weights, unused = usable_weights(self.asked_weights, workloads, self.options.weights_variable)
+        self.caveats = [*unused, *self.caveats] if self.contests else self.caveats
 
     @cached_property
     def labels(self) -> Labels:
@@ -113,10 +118,6 @@ class Analysis:
         stored = (mapping(run.info.get("weights")) for run in self.runs)
         sound = [it for it in stored if all(number(weight) is not None and weight >= 0 for weight in it.values())]
         return list({identity(it): it for it in (self.options.locked_weights, *sound) if it}.values())
-
-    @property
-    def weights(self) -> dict[str, float]:
-        return self.options.weights or next(iter(self.fixed_weights), {})
 
     @cached_property
     def decision(self) -> Decision | None:
@@ -193,11 +194,12 @@ def analyse_run(run: StoredRun, options: Options) -> Analysis:
     if run.reported:
         return Analysis([run], options, [], [], apply_gate([], [], [run], options), [], claims_of([("", run)], []))
     systems = pairing.systems_of(run)
+    options, unused, wrong_baselines = applicable(options, systems, systems)
     contests = pairing.between_hosts(systems, options.baseline_host)
     contests += pairing.between_variants(systems, options.baseline_variant)
     pairing.decide(contests, options.margin)
-    caveats = merged([*run_caveats({run.name: run}, systems), *point_caveats(systems)])
-    gate = apply_gate(contests, systems, [run], options)
+    caveats = merged([*run_caveats({run.name: run}, systems), *point_caveats(systems), *unused])
+    gate = apply_gate(contests, systems, [run], options, wrong_baselines)
     return Analysis([run], options, _baseline_first(systems, options), contests, gate, caveats, [])
 
 
@@ -207,20 +209,22 @@ def analyse_sides(sides: list[Side], options: Options) -> Analysis:
     if not measured:
         raise LabError("These runs hold only imported figures, which are never scored. Add a run that was measured.")
     baseline, *candidates = measured
+    others = [server for side in candidates for server in side.servers]
+    options, unused, wrong_baselines = applicable(options, baseline.servers, [*baseline.servers, *others])
     contests = [
         it for side in candidates for it in pairing.between_runs(baseline.servers, side.servers, options.baseline_host)
     ]
     pairing.decide(contests, options.margin)
-    others = [server for side in candidates for server in side.servers]
     servers = [*_baseline_first(baseline.servers, options), *others]
     gated = [run for side in (measured if options.gate else candidates) for run in side.runs.values()]
-    gate = apply_gate(contests, others, [run for run in gated if not run.reported], options)
+    gate = apply_gate(contests, others, [run for run in gated if not run.reported], options, wrong_baselines)
     systems = [system for server in servers for system in server.by_run]
     runs = {name: run for side in sides for name, run in side.runs.items()}
     caveats = [
         *(day_caveats(servers, options.accepted) if candidates else ()),
         *run_caveats({name: run for name, run in runs.items() if not run.reported}, systems),
         *point_caveats(systems),
+        *unused,
     ]
     claims = claims_of([(side.name, run) for side in sides for run in side.runs.values() if run.reported], servers)
     return Analysis(list(runs.values()), options, servers, contests, gate, merged(caveats), claims)

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..benchmark import catalogue
-from ..core.errors import LabError
-from ..core.spelling import advice, one_slip_apart
 from ..lock.sorting import Difference
 from ..results.model import WorkloadKey
 from ..stats import firmness
@@ -93,23 +91,19 @@ def decide(servers: list[System], weights: Weights, costs: dict[str, Cost], opti
         return None
     unmet, untested = requirements(options.thresholds, servers)
     sides = {server.label: server.points for server in servers}
-    ranking = Ranking(sides, weights, options.margin, set(unmet), _unmeasured(weights, set(workloads), options))
-    if not ranking.planned:
-        raise LabError(f"{options.weights_variable}: all that was measured has the weight 0. Give something a weight.")
+    ranking = Ranking(sides, weights, options.margin, set(unmet), _unmeasured(weights, set(workloads)))
     drawn = {name: it for name, it in loaded_watts(servers, ranking.shares).items() if costs[name].watts is None}
     costs = {**costs, **{name: cost_of(costs[name].price, watts, options) for name, watts in drawn.items()}}
     return Decision(servers, ranking, unmet, untested, costs, options, set(drawn))
 
 
-def _unmeasured(weights: Weights, workloads: set[WorkloadKey], options: Options) -> list[WorkloadKey]:
+def _unmeasured(weights: Weights, workloads: set[WorkloadKey]) -> list[WorkloadKey]:
     """A stand-in for each suite or case that has a weight and no point, so that its weight counts as left out."""
     measured = {name for it in workloads for name in (it.suite, f"{it.suite}.{it.case}")}
     suites = {*(it.suite for it in workloads), *catalogue.suite_names()}
     missing = []
     for name in (name for name in weights if name not in measured):
         suite, _dot, case = (name, "", "") if name in suites else name.rpartition(".")
-        if suite not in suites or any(one_slip_apart(name, other) for other in measured):
-            raise LabError(f'{options.weights_variable}: "{name}" was not measured. {advice(name, sorted(measured))}')
         missing.append(WorkloadKey((suite, case, "", ""), suite, case, {}, {}))
     with_cases = {it.suite for it in missing if it.case}
     return [it for it in missing if it.case or it.suite not in with_cases]

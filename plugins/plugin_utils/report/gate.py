@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..core.display import counted
-from ..results.model import Record, StoredRun, WorkloadKey, mapping, mappings
-from ..stats.pairing import Contest, System, includes
+from ..results.model import MIN_REPEATS, Record, StoredRun, WorkloadKey, mapping, mappings
+from ..stats.pairing import Contest, System
 from ..stats.points import MeasuredPoint
-from ..stats.robust import MIN_REPEATS
 from . import words
 from .options import Options, Threshold
 
@@ -41,13 +40,18 @@ class Gate(NamedTuple):
 
 
 def apply_gate(
-    contests: list[Contest], candidates: list[System], runs: list[StoredRun], options: Options
+    contests: list[Contest],
+    candidates: list[System],
+    runs: list[StoredRun],
+    options: Options,
+    wrong_baselines: Sequence[str] = (),
 ) -> Gate | None:
     """Hold the candidates, and the runs that the gate rests on, to what the user asked. None if that is nothing."""
     if not options.gate and not options.thresholds:
         return None
     conditions = [condition for run in runs for condition in _completeness(run)]
     if options.gate:
+        conditions += [Condition("the baseline", False, it) for it in wrong_baselines]
         conditions += [condition for contest in contests for condition in _no_loss(contest, options.margin)]
         conditions += _skipped_variants(runs[0]) if len(runs) == 1 else []
         if not options.thresholds and not any(contest.comparisons for contest in contests):
@@ -118,7 +122,7 @@ def _selected(threshold: Threshold, systems: list[System]) -> tuple[list[System]
     host = threshold.where.get("host")
     systems = [system for system in systems if host in (None, system.host, system.label, system.side)]
     workloads = (workload for system in systems for workload in system.points)
-    return systems, [workload for workload in dict.fromkeys(workloads) if _selects(threshold, workload.as_record())]
+    return systems, [workload for workload in dict.fromkeys(workloads) if threshold.selects(workload.as_record())]
 
 
 def _conditions(threshold: Threshold, systems: list[System]) -> Iterator[tuple[System, Condition]]:
@@ -135,16 +139,8 @@ def _conditions(threshold: Threshold, systems: list[System]) -> Iterator[tuple[S
                 yield system, Condition(_subject(day, workload), *_holds(threshold, day.points[workload]))
         for day in system.by_run:
             for skipped in mappings(day.run.info.get("skipped")):
-                if skipped.get("host") == day.host and _selects(threshold, skipped):
+                if skipped.get("host") == day.host and threshold.selects(skipped):
                     yield system, _skipped(day.label, skipped)
-
-
-def _selects(threshold: Threshold, workload: Record) -> bool:
-    return (
-        all(threshold.where.get(key, workload.get(key)) == workload.get(key) for key in ("suite", "case"))
-        and includes(mapping(workload.get("params")), threshold.params)
-        and includes(mapping(workload.get("variant")), threshold.variant)
-    )
 
 
 def _holds(threshold: Threshold, point: MeasuredPoint) -> tuple[bool, str]:

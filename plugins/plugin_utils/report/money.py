@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..core.errors import LabError
 from ..results.model import mapping
 from ..stats.pairing import System
 from ..stats.ranking import Ranking
@@ -58,7 +57,6 @@ def values_for_money(ranking: Ranking, costs: Mapping[str, Cost]) -> dict[str, V
 def amounts_by_server(amounts: Amounts, servers: list[System]) -> dict[str, float]:
     """Each server's price or power, by its label.
 
-    One list may serve several labs, so a name that was not measured is refused only where a server lacks its figure.
     What was written for `report` does not count under a name that several of the compared runs use.
     """
     names = {server.label: _names(server) for server in servers}
@@ -67,13 +65,12 @@ def amounts_by_server(amounts: Amounts, servers: list[System]) -> dict[str, floa
         for name, amount in amounts.by_name.items()
         if not amounts.inherited or sum(name in known for known in names.values()) == 1
     }
-    found = {label: usable[name] for label, known in names.items() for name in reversed(known) if name in usable}
-    unknown = [name for name in usable if name not in _known_names(servers)]
-    if unknown and len(found) < len(servers):
-        raise LabError(
-            f"{amounts.variable} names {unknown[0]}, which was not measured. Choose from: {', '.join(names)}."
-        )
-    return found
+    return {label: usable[name] for label, known in names.items() for name in reversed(known) if name in usable}
+
+
+def unmatched(amounts: Amounts, servers: list[System]) -> list[str]:
+    """The names in the list that are no server's."""
+    return [name for name in amounts.by_name if name not in _known_names(servers)]
 
 
 def _names(server: System) -> list[str]:

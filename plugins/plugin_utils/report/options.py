@@ -10,7 +10,8 @@ from ..core import forms
 from ..core.fields import Fields
 from ..lock.accepted import read_accepted
 from ..lock.weights import read_weights
-from ..results.model import Record
+from ..results.model import Record, mapping
+from ..results.sample import includes
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1.0}
 _NUMBER = re.compile(r"([1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d*\.?\d+(?:e[-+]?\d\d?)?) *(.*)", re.IGNORECASE)
@@ -44,6 +45,13 @@ class Threshold:
     metric: str | None
     minimum: Quantity | None
     maximum: Quantity | None
+
+    def selects(self, workload: Record) -> bool:
+        return (
+            all(self.where.get(key, workload.get(key)) == workload.get(key) for key in ("suite", "case"))
+            and includes(mapping(workload.get("params")), self.params)
+            and includes(mapping(workload.get("variant")), self.variant)
+        )
 
 
 class Amounts(NamedTuple):

@@ -10,8 +10,8 @@ import jinja2
 from markupsafe import Markup
 
 from ..core.display import counted, duration_text
-from ..results.model import StoredRun, mapping, number
-from ..stats.robust import MAX_REJECTED, MIN_REPEATS
+from ..results.model import MIN_REPEATS, StoredRun, mapping, number
+from ..stats.robust import MAX_REJECTED
 from . import answer, energy, evidence, peaks, plot, recommendation, standings, tables, why, words
 from .analysis import Analysis
 from .charts import choose_charts

@@ -12,6 +12,7 @@ from ...module_utils.system.files import write_atomically
 from ..core import forms
 from ..core.errors import LabError
 from ..core.fields import Fields
+from ..core.vault import hidden
 from ..lock.file import lock_path
 from ..lock.weights import locked_weights
 from ..results.model import Record
@@ -53,6 +54,17 @@ class Publication(NamedTuple):
         return bool(stale) or outdated
 
 
+def with_latest_run(variables: Fields) -> Fields:
+    """Unless report_run names one, the run that the variables name, or else the last to be written to."""
+    if "report_run" in variables:
+        return variables
+    results, name = variables.need("benchmark_results_dir", _path), variables.get("benchmark_run_name", forms.text)
+    runs = [results / name / SAMPLES] if name else sorted(results.glob(f"*/{SAMPLES}"), key=os.path.getmtime)
+    if not runs:
+        raise LabError(f"{results} holds no run to report on. Name one with -e report_run=FOLDER.")
+    return Fields({**variables.data, "report_run": str(runs[-1].parent)})
+
+
 def report(variables: Fields) -> Publication:
     options = _options("report", variables)
     run = read_run(_path(_required(variables, "report_run", "the run folder to report on")))
@@ -77,7 +89,7 @@ def _options(role: str, variables: Fields) -> Options:
     """A report needs no lock: a run keeps the weights that its lock had."""
     lock = lock_path(variables)
     weights = locked_weights(variables) if lock and lock.is_file() else None
-    return replace(read_options(role, variables), locked_weights=weights)
+    return replace(read_options(role, Fields(hidden(variables.data))), locked_weights=weights)
 
 
 def _sides(variables: Fields) -> list[Side]:
@@ -94,7 +106,7 @@ def _sides(variables: Fields) -> list[Side]:
         raise given.error(empty, "the list is empty. Give it a run folder, or remove it.")
     if sum(map(len, folders.values())) < 2:
         raise variables.error("compare_runs", "there is one run, and nothing to compare it with. Add another side.")
-    return named_sides({name: [read_run(path) for path in paths] for name, paths in folders.items()})
+    return named_sides({hidden(name): [read_run(path) for path in paths] for name, paths in folders.items()})
 
 
 def _required(variables: Fields, name: str, meaning: str) -> Any:

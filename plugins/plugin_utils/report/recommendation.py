@@ -158,7 +158,7 @@ def _doubts(analysis: Analysis, decision: Decision) -> Iterator[str]:
     if given and decision.metered:
         yield f"The watts of {words.names(given)} were given, and the others' measured under the benchmark's load."
     for fixed in analysis.fixed_weights:
-        if fixed != ranking.weights:
+        if fixed != analysis.asked_weights:
             yield f"These are not the weights that were fixed before the results ({weights_text(fixed)})."
 
 

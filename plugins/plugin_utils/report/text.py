@@ -22,13 +22,17 @@ _REPORTED = "Reported figures, unchecked"
 _MARKUP = re.compile(r"[\\`*\[\]|~$#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 
 
-def terminal_summary(analysis: Analysis) -> str:
-    """The answer comes last here, since that is what stays on the screen."""
-    return "\n\n".join(block for block in (*_terminal_tables(analysis), *_terminal_answer(analysis)) if block)
+def terminal_summary(analysis: Analysis, brief: bool = False) -> str:
+    """The answer comes last here, since that is what stays on the screen.
+
+    In `brief`, the results give way to their comparisons, and the notes to those of the report's first page.
+    """
+    blocks = (*_terminal_tables(analysis, brief), *_terminal_answer(analysis, brief))
+    return "\n\n".join(block for block in blocks if block)
 
 
-def _terminal_tables(analysis: Analysis) -> Iterator[str]:
-    if len(analysis.runs) == 1 and not analysis.claims:
+def _terminal_tables(analysis: Analysis, brief: bool) -> Iterator[str]:
+    if len(analysis.runs) == 1 and not analysis.claims and not (brief and analysis.decision):
         yield words.one_line(answer.title(analysis))
         yield _aligned(tables.summary_table(analysis)) or "No sample was recorded."
     for contest in analysis.contests:
@@ -39,10 +43,12 @@ def _terminal_tables(analysis: Analysis) -> Iterator[str]:
         yield f"{_REPORTED}\n{_aligned(claims_table(analysis.claims))}"
 
 
-def _terminal_answer(analysis: Analysis) -> Iterator[str]:
+def _terminal_answer(analysis: Analysis, brief: bool) -> Iterator[str]:
     decision = analysis.decision
     front = decision and recommendation.front_page(analysis, decision)
     caveats = [*front.caveats, *front.further_caveats] if front else analysis.caveats
+    if brief and front and front.further_caveats:
+        caveats = [*front.caveats, f"The report has {display.counted(len(front.further_caveats), 'further note')}."]
     yield "\n".join(f"Note: {words.one_line(caveat)}" for caveat in caveats)
     if accidents := answer.accidents(analysis):
         yield _indented(f"{answer.ACCIDENTS}:", *accidents)

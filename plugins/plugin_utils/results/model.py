@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 FORMAT = 1
+MIN_REPEATS = 5  # for a verdict: the fewest at which trimming removes an outlier
 STATUSES = ("valid", "suspect", "invalid", "failed")
 # For a sample that does not say which parameters only set its load. Any other one makes it another workload.
 USUAL_LOAD_PARAMS = ("iodepth", "numjobs", "connections", "threads", "concurrency", "rate", "rate_iops")

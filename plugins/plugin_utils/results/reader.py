@@ -11,7 +11,8 @@ from typing import Any, BinaryIO, Callable, TypeVar
 
 from ..core.documents import decode, encoding_of
 from ..core.errors import LabError
-from .model import Record, Sample, StoredRun, mapping
+from ..core.vault import hidden
+from .model import Record, Sample, StoredRun, mapping, sequence
 from .sample import SampleParser, check_format
 
 T = TypeVar("T")
@@ -39,6 +40,7 @@ def read_run(path: Path) -> StoredRun:
         run.samples = _read_lines(folder / SAMPLES, parser.parse, run.warnings)
         run.pilots = _read_lines(folder / PILOTS, parser.parse_pilot, run.warnings)
         run.profiles = _read_lines(folder / PROFILES, parser.parse_profile, run.warnings)
+        run.warnings += _strangers(run)
     except OSError as error:
         raise LabError(f"Cannot read {error.filename or folder}: {error.strerror}.") from error
     return run
@@ -51,9 +53,16 @@ def full_records(run: StoredRun) -> Iterator[Callable[[Sample], Record]]:
 
         def fetch(sample: Sample) -> Record:
             stream.seek(sample.offset)
-            return mapping(json.loads(_text(stream.readline())))
+            return mapping(hidden(json.loads(_text(stream.readline()))))
 
         yield fetch
+
+
+def _strangers(run: StoredRun) -> list[str]:
+    """A host's name that was edited by hand makes a second host."""
+    listed = [str(host) for host in sequence(run.info.get("hosts"))]
+    others = sorted({sample.host for sample in run.samples}.difference(listed)) if listed else []
+    return [f'{SAMPLES} has samples of "{it}", which run.json does not list. It counts as a host.' for it in others]
 
 
 def _not_a_run(folder: Path) -> str:
@@ -81,7 +90,7 @@ def _text(data: bytes) -> str:
 def _read_json(file: Path) -> Record:
     data = file.read_bytes()
     try:
-        return check_format(json.loads(decode(data)))
+        return check_format(hidden(json.loads(decode(data))))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise LabError(f"{file}, line {line}: {_cause(error)}.") from error
@@ -107,7 +116,7 @@ def _read_lines(file: Path, parse: Callable[[Any, int, int], T], warnings: list[
                 if not text:
                     continue
                 if first_seen.setdefault(hash(text), line) == line:
-                    parsed.append(parse(json.loads(text), line, offset))
+                    parsed.append(parse(hidden(json.loads(text)), line, offset))
                 else:
                     copies.append(f"line {line} is a copy of line {first_seen[hash(text)]}")
             except (ValueError, RecursionError) as error:

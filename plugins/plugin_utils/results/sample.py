@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shlex
+from collections.abc import Mapping
 from functools import lru_cache
 from sys import intern
 from typing import Any
@@ -29,6 +30,7 @@ from .model import (
     sequence,
 )
 
+_NAMES = ("host", "suite", "case", "status", "primary")
 _REQUIRED = {
     "host": (str, "text"),
     "suite": (str, "text"),
@@ -85,6 +87,11 @@ def identity(value: Any) -> str:
     return json.dumps(canonical(value), sort_keys=True, default=str)
 
 
+def includes(settings: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
+    """Whether `settings` has every value in `wanted`."""
+    return all(name in settings and identity(settings[name]) == identity(value) for name, value in wanted.items())
+
+
 class SampleParser:
     """Parses the samples of one run. What repeats from sample to sample is kept in memory once."""
 
@@ -96,6 +103,7 @@ class SampleParser:
         record = check_format(decoded)
         if record.get("status") == "failed" and record.get("primary", "") is None:
             record["primary"] = ""  # a tool that did not finish may not have said what it measures
+        record.update({name: record[name].strip() for name in _NAMES if isinstance(record.get(name), str)})
         _check_required(record)
         metrics = {intern(name): _metric(name, metric) for name, metric in record["metrics"].items()}
         if record["status"] in USABLE and record["primary"] not in metrics:

@@ -24,6 +24,17 @@ from ..core.variables import Variables
 
 STACKS_WANTED = 50_000  # in a profile, however many CPUs work and however long
 MOST_STACKS_A_SECOND = 997  # on each CPU; a prime keeps out of step with timers
+# What the instruments may add to the metrics of any suite, with the units.
+METRICS = {
+    **dict.fromkeys(("busy_cpus", "cycles_per_operation", "throttle_events", *counters.RATIOS), "1"),
+    **{f"topdown_{name}": "1" for name in (*topdown.SHARES, topdown.SIBLING)},
+    **{f"{mode}_time_per_operation": "s" for mode in efficiency.CPU_MODES},
+    **{f"{scope}_power": "W" for scope in (*power.NO_SENSOR, "memory")},
+    **{f"operations_per_{scope}_joule": "1/J" for scope in power.NO_SENSOR},
+    "operations_per_core": "1/s",
+    "cpu_clock": "Hz",
+    "cpu_temperature": "degC",
+}
 
 
 class Profiled(TypedDict, total=False):

@@ -1,4 +1,4 @@
-"""Write a run folder in format 1."""
+"""Write a run folder in format 1. It gets no secret, and what a run reads back of it has them again."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from ...module_utils.system.files import write_atomically
 from ..contract.point import digest
 from ..core.documents import decode, encoding_of
 from ..core.errors import LabError
+from ..core.vault import hidden, revealed
 from ..results.reader import PILOTS, PROFILES, SAMPLES
 from .decisions import Decisions, key_of
 from .schedule import Stored
@@ -35,6 +36,7 @@ class Measured(NamedTuple):
 
 def file_name(text: str) -> str:
     """A name that is safe on any filesystem, and as distinct as the text."""
+    text = hidden(text)
     safe = re.sub(r"[^\w.-]|^\.", "_", text, flags=re.ASCII)
     return safe if safe == text else f"{safe}-{digest(text)[:6]}"
 
@@ -54,7 +56,7 @@ class RunFolder:
 
     def read_run(self) -> dict[str, Any]:
         try:
-            return state.load(self.path / "run.json", FORMAT) or {}
+            return revealed(state.load(self.path / "run.json", FORMAT) or {})
         except StateError as error:
             raise LabError(str(error)) from error
 
@@ -66,7 +68,7 @@ class RunFolder:
             raise LabError(str(error)) from error
         if not record:
             raise LabError(f"{file} is missing, so nothing tells whether {name} has changed. Put it back.")
-        return record
+        return revealed(record)
 
     def write_run(self, run: Mapping[str, Any]) -> None:
         self._write("run.json", {"format": FORMAT, **run})
@@ -76,13 +78,13 @@ class RunFolder:
 
     def append(self, sample: Mapping[str, Any], raw: Mapping[str, str]) -> None:
         """Store a sample's raw files, then its line, so that a line never points at files that are not there."""
-        for name, text in raw.items():
+        for name, text in hidden(dict(raw)).items():
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             (self.path / name).write_text(text, encoding="utf-8")
         log = PILOTS if "pilot" in sample else PROFILES if "profile" in sample else SAMPLES
         with (self.path / log).open("a", encoding="utf-8") as stream:
             fcntl.flock(stream, fcntl.LOCK_EX)
-            stream.write(json.dumps(sample, allow_nan=False) + "\n")
+            stream.write(json.dumps(hidden(dict(sample)), allow_nan=False) + "\n")
             stream.flush()
             os.fsync(stream.fileno())
 
@@ -129,7 +131,7 @@ class RunFolder:
         for number, line in enumerate(decode(file.read_bytes() if file.exists() else b"").split("\n"), 1):
             try:
                 if line.strip():
-                    yield read(json.loads(line))
+                    yield read(revealed(json.loads(line)))
             except (ValueError, KeyError, TypeError) as error:
                 raise LabError(f"{file}, line {number}, is damaged. Remove that line.") from error
 
@@ -137,4 +139,5 @@ class RunFolder:
         return [self.path / name for name in (PILOTS, SAMPLES, PROFILES) if (self.path / name).exists()]
 
     def _write(self, name: str, record: Mapping[str, Any]) -> None:
-        write_atomically(self.path / name, json.dumps(record, indent=2, ensure_ascii=False) + "\n", mode=None)
+        text = json.dumps(hidden(dict(record)), indent=2, ensure_ascii=False)
+        write_atomically(self.path / name, f"{text}\n", mode=None)

@@ -12,13 +12,13 @@ from typing import Any
 from ...module_utils.record.reading import is_unknown
 from ..benchmark.desired import BenchmarkTools, services_needed
 from ..contract.point import digest
+from ..core.display import some
 from ..core.services import declared_services
 from ..record.host_file import identity
 from . import own_files, variants
 from .folder import RunFolder
 from .state import HostState
 
-MOST_NAMED = 3
 BY_PLAN = ("tools", "libraries", "packages")  # the parts of a record's software that list what the plan uses
 
 
@@ -38,12 +38,8 @@ def changes(folder: RunFolder, stored: Mapping[str, Any], states: Mapping[str, H
             "hardware or software": _hardware_and_software(then, now),
             "parameters or files of a point": list(_points(folder, stored, state)),
         }
-        found += [f"{name}: the {part} changed since it began: {_some(it)}." for part, it in differing.items() if it]
+        found += [f"{name}: the {part} changed since it began: {some(it)}." for part, it in differing.items() if it]
     return found
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:MOST_NAMED]) + (f" and {len(names) - MOST_NAMED} more" if names[MOST_NAMED:] else "")
 
 
 def _roles(record: Mapping[str, Any]) -> set[str]:

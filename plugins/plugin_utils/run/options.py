@@ -10,6 +10,7 @@ from typing import Any
 from ..core import forms
 from ..core.errors import LabError
 from ..core.variables import Variables
+from ..core.vault import hidden
 from ..lock.revisions import FIRST, current_revision, with_experiments_of
 from .folder import RunFolder
 
@@ -45,7 +46,7 @@ class RunOptions:
             )
         return cls(
             results=results,
-            name=variables.get("benchmark_run_name", run_name),
+            name=hidden(variables.get("benchmark_run_name", run_name)),
             resume=_stored_run(variables, "benchmark_resume", results),
             extend=_stored_run(variables, "benchmark_extend", results),
             seed=variables.get("benchmark_seed", forms.integer()),
@@ -89,7 +90,7 @@ def _stored_run(variables: Variables, name: str, results: Path) -> Path | None:
     typed = variables.get(name, forms.text)
     if typed is None:
         return None
-    for folder in (results / typed, Path(typed).expanduser().absolute()):
+    for folder in (results / typed, results / hidden(typed), Path(typed).expanduser().absolute()):
         if (folder / "run.json").is_file():
             return folder
     runs = sorted(path.parent.name for path in results.glob("*/run.json"))

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..contract.point import Point
 from ..core.display import counted, duration_text, table
+from ..core.messages import Message, Progress, message
 from .estimate import seconds_left, slowest
 from .forecast import Forecast
 from .schedule import interleaved
@@ -16,9 +17,10 @@ from .search import Peak
 from .state import Run
 
 COLORS = {"valid": None, "suspect": "yellow", "invalid": "red", "failed": "red"}
+SCHEDULE = "schedule"  # the subject of the messages that have the table of cases
 
 
-def overview(forecast: Forecast, fitted: bool = True) -> str:
+def overview(forecast: Forecast, fitted: bool = True, by_case: bool = True) -> str:
     """The schedule by case, what its time goes to, and what each server leaves out."""
     steps, repeats = forecast.steps, [step for step in forecast.steps if step.counts]
     count, servers = sum(len(step.servers) for step in repeats), {it for step in steps for it in step.servers}
@@ -27,7 +29,7 @@ def overview(forecast: Forecast, fitted: bool = True) -> str:
     lines = [
         f"{most}{counted(count, 'sample')} on {counted(len(servers), 'server')}, "
         f"about {duration_text(forecast.seconds)}{rest}.",
-        *([table(("suite", "case", "points", "samples", "time"), _by_case(forecast))] if steps else []),
+        *([case_table(forecast)] if steps and by_case else []),
     ]
     if fitted and steps:
         parts = (f"{kind} {duration_text(seconds)}" for kind, seconds in forecast.spent.items() if seconds >= 1)
@@ -46,6 +48,10 @@ def overview(forecast: Forecast, fitted: bool = True) -> str:
     return "\n".join(lines)
 
 
+def case_table(forecast: Forecast) -> str:
+    return table(("suite", "case", "points", "samples", "time"), _by_case(forecast)) if forecast.steps else ""
+
+
 def _by_case(forecast: Forecast) -> list[tuple[str, str, int, int, str]]:
     samples: Counter[tuple[str, str]] = Counter()
     seconds: dict[tuple[str, str], float] = {}
@@ -58,21 +64,22 @@ def _by_case(forecast: Forecast) -> list[tuple[str, str, int, int, str]]:
     return [(*case, len(points[case]), samples[case], duration_text(seconds[case])) for case in sorted(samples)]
 
 
-def position(run: Run, expected: Sequence[bool], index: int, now: float) -> tuple[str, float]:
-    """How far the repeats have got once this step is done, and the seconds left, of the steps that are `expected`."""
+def position(run: Run, expected: Sequence[bool], index: int, now: float) -> tuple[int, int, float]:
+    """Of the steps that are `expected`: the repeats that are done with this one, all of them, and the seconds left."""
     steps = [(step, slowest(spent)) for step, spent in zip(run.steps, run.spending[1:])]
     done, ahead = list(compress(steps[: index + 1], expected)), list(compress(steps, expected))
     ahead = ahead[len(done) :]
     finished, coming = (sum(step.counts for step, _spent in part) for part in (done, ahead))
     rest = [*(spent for _step, spent in ahead), slowest(run.spending[-1])]
-    return f"{finished}/{finished + coming}", seconds_left([it for _step, it in done], rest, now - (run.opened or now))
+    return finished, finished + coming, seconds_left([it for _step, it in done], rest, now - (run.opened or now))
 
 
 def peak_line(point: Point, found: Peak) -> str:
     return f"{point.label}: the repeats get {point.peak}={found.value}. {found.reason}"
 
 
-def line(sample: Mapping[str, Any], point: Point, position: str, left: float) -> str:
+def line(sample: Mapping[str, Any], point: Point, done: int, total: int, left: float) -> Message:
+    """In brief, a sample names the checks that it failed, and what they found is said the first time."""
     metric = sample["metrics"].get(sample["primary"])
     figure = f"{sample['primary']} {_figure(metric['value'], metric['unit'])}, " if metric else ""
     reason = f"\n    {sample['reason']}" if sample["reason"] else ""
@@ -80,10 +87,11 @@ def line(sample: Mapping[str, Any], point: Point, position: str, left: float) ->
         reason = f"\n    No stacks: {sample['profile']['reason']}"
     turn = f"pilot at {sample['pilot']['value']}" if "pilot" in sample else f"#{sample['repeat']}"
     turn = "profile" if "profile" in sample else turn
-    return (
-        f"[{position}] {sample['host']}: {point.label} {turn}: {figure}{sample['status']}; "
-        f"{duration_text(left)} left{reason}"
-    )
+    head = f"[{done}/{total}] {sample['host']}: {point.label} {turn}: {figure}{sample['status']}"
+    tail, progress = f"; {duration_text(left)} left", Progress(sample["host"], done, max(1, total), left)
+    checks = ", ".join(it["name"] for it in sample.get("checks", ()) if it["status"] == sample["status"])
+    brief = f"{head} ({checks}){tail}" if checks else head + tail
+    return message(head + tail + reason, brief, subject=checks or reason, remark=reason, progress=progress)
 
 
 def _figure(value: float | None, unit: str) -> str:

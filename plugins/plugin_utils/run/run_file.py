@@ -44,7 +44,7 @@ def collection_version() -> str:
 
 def fresh_name(results: Path, variables: Variables) -> str:
     experiment = chosen_plan(variables).experiment
-    subject = file_name(experiment["name"]) if experiment else variables.need("lab_name", forms.text)
+    subject = file_name(experiment["name"] if experiment else variables.need("lab_name", forms.text))
     stem = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{subject}"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(name for name in names if not (results / name).exists())

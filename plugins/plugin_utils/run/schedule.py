@@ -43,7 +43,10 @@ class Step:
 
 @dataclass(frozen=True)
 class Segment:
-    """What one task file does: a `switch` for a step, one `remote` step, or a stretch of `local` ones."""
+    """What one task file does: a `switch` for a step, a stretch of `local` steps, or one with clients.
+
+    That is `remote` on one server, and `side_by_side` on several.
+    """
 
     kind: str
     steps: list[int]
@@ -129,7 +132,8 @@ def segments(steps: Sequence[Step]) -> list[Segment]:
         if changing:
             found.append(Segment("switch", [index], changing))
         if step.remote or not found or found[-1].kind != "local":
-            found.append(Segment("remote" if step.remote else "local", [], []))
+            remote = "remote" if len(step.servers) == 1 else "side_by_side"
+            found.append(Segment(remote if step.remote else "local", [], []))
         found[-1].steps.append(index)
         found[-1].servers.extend(server for server in step.servers if server not in found[-1].servers)
     return found

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..core.errors import LabError
 from ..results.model import Record, StoredRun, WorkloadKey, mapping, mappings, sequence
-from ..results.sample import identity
+from ..results.sample import identity, includes
 from .points import MeasuredPoint, points_of, value_order
 from .verdicts import Comparison, judge
 
@@ -101,11 +100,6 @@ def between_runs(baselines: list[System], candidates: list[System], baseline_hos
 
 def between_variants(systems: list[System], baseline_variant: Record) -> list[Contest]:
     """On each host, every variant of a workload against its baseline variant."""
-    seen = {workload.key[3]: workload.variant for system in systems for workload in system.points}
-    if seen and not any(includes(variant, baseline_variant) for variant in seen.values()):
-        raise LabError(
-            f"No point has the baseline variant {identity(baseline_variant)}. The run has: {', '.join(seen)}."
-        )
     contests = []
     for system in systems:
         contest = Contest("variants", system, system, [], [])
@@ -148,11 +142,6 @@ def _rivals(system: System, chosen: Record) -> Iterator[list[WorkloadKey]]:
             ]
 
 
-def includes(settings: Record, wanted: Record) -> bool:
-    """Whether `settings` has every value in `wanted`."""
-    return all(name in settings and identity(settings[name]) == identity(value) for name, value in wanted.items())
-
-
 def _planned_values(run: StoredRun, suite: str, case: str) -> dict[str, list[str]]:
     """The values of each varied variable, in the order that the plan gives them."""
     planned: dict[str, list[str]] = defaultdict(list)
@@ -183,8 +172,4 @@ def _contest(kind: str, baseline: System, candidate: System) -> Contest:
 
 
 def _named(systems: list[System], host: str) -> System:
-    for system in systems:
-        if system.host == host:
-            return system
-    known = ", ".join(system.host for system in systems)
-    raise LabError(f"The baseline host {host} has no samples in {systems[0].run.folder}. Choose one of: {known}.")
+    return next(system for system in systems if system.host == host)

@@ -8,7 +8,8 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from .robust import MAX_REJECTED, MIN_REPEATS, Trimmed, kept_of, trimmed_logs
+from ..results.model import MIN_REPEATS
+from .robust import MAX_REJECTED, Trimmed, kept_of, trimmed_logs
 
 FIRST_REPEATS = MIN_REPEATS
 _TRIMMING_COST = 1.07  # the trimmed mean's standard error over the plain mean's, under normal noise

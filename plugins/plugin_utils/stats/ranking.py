@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ..results.model import Record, WorkloadKey
+from ..results.model import MIN_REPEATS, Record, WorkloadKey
 from .points import MeasuredPoint, unlike_work, workload_order
-from .robust import ALPHA, MIN_REPEATS
+from .robust import ALPHA
 from .score import LogScore, Ratio, log_scores, ratio_of
 from .weights import Weights, shares
 

@@ -13,7 +13,6 @@ from typing import NamedTuple, Protocol
 
 ALPHA = 0.05
 TRIM = 0.2
-MIN_REPEATS = 5  # the fewest at which trimming removes an outlier
 MAX_REJECTED = 0.2
 _LARGEST_EXPONENT = 700  # keeps a hopelessly wide interval finite
 

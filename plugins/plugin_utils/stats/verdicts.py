@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..results.model import MIN_REPEATS
 from .points import MeasuredPoint, unlike_work
-from .robust import ALPHA, MIN_REPEATS, Interval, Trimmed, projected, ratio_interval
+from .robust import ALPHA, Interval, Trimmed, projected, ratio_interval
 from .score import log_scores, ratio_of
 
 VERDICTS = ("better", "worse", "equivalent", "inconclusive")

@@ -1,11 +1,4 @@
 ---
-- name: Prepare the servers
-  benchlab.poc.sample:
-    part: prepare
-    steps: "{{ __benchmark_segment.steps }}"
-    run_state: "{{ benchmark_run.run_state }}"
-  when: inventory_hostname in __benchmark_segment.servers and __benchmark_segment.servers | length > 1
-
 - name: Arm the recorder
   benchlab.poc.sample:
     part: arm

@@ -30,6 +30,7 @@
       vars:
         __benchmark_segment: {steps: [], servers: ["{{ inventory_hostname }}"]}
         storage_wait_for_sync: false  # nothing is measured after this, and a large array takes days
+      when: __benchmark_schedule.varies | default(false)
 
     - name: Clean up and give up the leases
       benchlab.poc.enlist:
@@ -43,17 +44,5 @@
   run_once: true
   register: __benchmark_end
 
-- name: Report, and fail last
-  block:
-    - name: Write the report
-      ansible.builtin.include_role:
-        name: benchlab.poc.report
-      vars:
-        report_run: "{{ benchmark_run.folder }}"
-      when: __benchmark_report | default(false) and __benchmark_end.samples > 0
-  always:
-    - name: Fail for what went wrong  # noqa: run-once[task]
-      ansible.builtin.fail:
-        msg: "{{ __benchmark_end.problems }}"
-      run_once: true
-      when: __benchmark_end.problems | length > 0
+- name: End the run
+  ansible.builtin.include_tasks: "{{ 'report' if __benchmark_report | default(false) and __benchmark_end.samples else 'end' }}.yml"

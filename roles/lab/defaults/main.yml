@@ -7,3 +7,4 @@ lab_break_lease:
 lab_bundle:
 lab_lock_except: []
 lab_portrait:
+lab_other_variables: []

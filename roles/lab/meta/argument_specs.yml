@@ -36,3 +36,9 @@ argument_specs:
           What C(rehearse) takes for this host, and nothing else reads. Either the path of a file from C(capture), or
           a description such as C({cores: 192, nodes: 8, memory: 1536G, drives: {count: 10, size: 3500G}}).
         type: raw
+      lab_other_variables:
+        description: >-
+          Variables of other roles whose names look like the collection's, with C(*) for anything. They are not read,
+          not listed as unused, and not taken for slips.
+        type: raw
+        default: []

@@ -8,6 +8,8 @@
     permanent: true
     immediate: true
   loop: "{{ __lab_plan.apply.access.firewalld | default([]) }}"
+  loop_control:
+    label: "{{ item.zone }}"  # an address may be a secret
 
 - name: Change the rules of ufw
   community.general.ufw:
@@ -20,13 +22,15 @@
     insert_relative_to: "{{ item.first }}"
     delete: "{{ item.delete }}"
   loop: "{{ __lab_plan.apply.access.ufw | default([]) }}"
+  loop_control:
+    label: "{{ item.port }}"
 
 - name: Change the rules of nftables and iptables
   ansible.builtin.command:
     argv: "{{ item }}"
   loop: "{{ __lab_plan.apply.access.commands | default([]) }}"
   loop_control:
-    label: "{{ item | join(' ') }}"
+    label: "{{ item[0] }}"
   changed_when: true
 
 - name: Record the rules for the next boot and for teardown

@@ -20,3 +20,4 @@ lock_revisions:
       when: {mysql.*series: "8.4", hardware.numa.node1.cpus: "*"}
       follows: [mysql.*configuration]
   3: []
+  4: []  # benchmark_length shortens the user's own plan

@@ -40,6 +40,10 @@ class OwnCommand(Suite):
     PARAMS = params.FORMS
     OWN_PROGRAMS = POOL = POOL_OPTIONAL = True
 
+    def metric_units(self, point: Point) -> Mapping[str, str]:
+        units = {spec["name"]: spec["unit"] for spec in point.options.get("metrics", ())}
+        return {**{name: metrics.UNITS.get(it, (it,))[0] for name, it in units.items()}, metrics.WALL_TIME: "s"}
+
     def named_params(self, names: Iterable[str]) -> Mapping[str, forms.Form[Any]]:
         return {name: params.own_form(name) for name in names if name != "pool"}
 

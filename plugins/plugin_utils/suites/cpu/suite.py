@@ -27,6 +27,11 @@ ARGUMENTS_OF = {"switch": ("partner", "pinned"), "branches": ("pattern",), "shar
 
 
 class Cpu(Suite):
+    METRICS: ClassVar[Mapping[str, str]] = {
+        **dict.fromkeys(("clock", "clock_at_start", "clock_at_end"), "Hz"),
+        **dict.fromkeys(("events", "operations"), "1/s"),
+        "latency_mean": "s",
+    }
     PARAMS: ClassVar[dict[str, forms.Form[Any]]] = {
         "program": forms.choice(*PARAMS_OF, what="program"),
         "duration": programs.duration,

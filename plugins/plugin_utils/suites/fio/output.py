@@ -14,6 +14,7 @@ from statistics import fmean
 from typing import Any, Final
 
 from ....module_utils.suites.fio_command import report
+from ...contract.load import latency_units
 from ...contract.suite import Metric
 from ...core.errors import LabError
 from . import timing
@@ -23,6 +24,18 @@ from .traits import is_background, verifies, ways
 WAYS: Final = ("read", "write")
 EVERY_WAY: Final = (*WAYS, "trim")
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p95": 0.95, "p99": 0.99, "p99_9": 0.999, "p99_99": 0.9999}
+METRICS = {
+    **{
+        f"{prefix}{name}": unit
+        for prefix in ("", *(f"{it}_" for it in (*EVERY_WAY, "verify", "background")))
+        for name, unit in (("iops", "1/s"), ("bandwidth", "B/s"), ("latency_p99", "s"))
+    },
+    **latency_units(),
+    **latency_units("flush_"),
+    "flushes": "1/s",
+    "duration": "s",
+    "final_bandwidth": "B/s",
+}
 ENDED_EARLY = 0.9  # of the runtime
 LOG_MSEC = 500
 

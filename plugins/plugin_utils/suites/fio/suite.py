@@ -60,6 +60,8 @@ REPORTING = {"group_reporting": True, "lat_percentiles": True, "log_avg_msec": o
 class Fio(Suite):
     PARAMS = params.PARAMS
     LOAD_PARAMS = ("iodepth", "numjobs", "rate", "rate_iops")
+    METRICS = output.METRICS
+    FITTED_PARAMS = ("section",)
     POOL = True
     TOOLS = ("fio",)
     MODULE = "benchlab.poc.measure_fio"
@@ -89,6 +91,9 @@ class Fio(Suite):
             raise LabError("rwmixread has no effect unless rw is rw or randrw. Change rw, or remove rwmixread.")
         for name in sorted(self.named_params(point.declared).keys() - (script.read(point).variables if own else ())):
             raise LabError(f"{name} gives ${{{name}}} a value, and no job uses that. Correct the name, or remove it.")
+
+    def quick_limits(self, point: Point) -> Mapping[str, Any]:
+        return {"min_size": "64M", **({"round_time": "2s"} if point.options["steady_state"] else {})}
 
     def user_files(self, point: Point) -> list[UserFile]:
         return script.read(point).files if script.is_written(point) else []

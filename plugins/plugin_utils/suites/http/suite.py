@@ -12,6 +12,7 @@ from ....module_utils.suites import http as hooks
 from ....module_utils.suites import vegeta_tally
 from ....module_utils.suites.wrk import gauge
 from ...contract import load, peak
+from ...contract.load import latency_units
 from ...contract.point import Point
 from ...contract.suite import Call, Command, Cost, Load, Outcome, Raw, SampleContext, Workload
 from ...core import forms
@@ -57,6 +58,7 @@ class FixedRate(Wrk):
         "connections": _connections,
     }
     LOAD_PARAMS = ("rate",)  # type: ignore[assignment]
+    METRICS: ClassVar[Mapping[str, str]] = {"requests": "1/s", **latency_units()}
     TOOLS = ("vegeta",)
     MODULE = "benchlab.poc.measure_http"
 

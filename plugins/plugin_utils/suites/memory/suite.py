@@ -42,6 +42,13 @@ def size(value: Any) -> str:
 
 
 class Memory(Suite):
+    METRICS: ClassVar[Mapping[str, str]] = {
+        "bandwidth": "B/s",
+        "latency_mean": "s",
+        "operations": "1/s",
+        "huge_page_share": "1",
+    }
+    FITTED_PARAMS = NODES
     PARAMS: ClassVar[dict[str, forms.Form[Any]]] = {
         "program": forms.choice(*PARAMS_OF, what="program"),
         "kernel": forms.choice("copy", "scale", "add", "triad", what="kernel"),

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from ....module_utils.suites import network as hooks
 from ...contract import load
+from ...contract.load import latency_units
 from ...contract.point import Point
 from ...contract.suite import Call, Cost, Load, Outcome, Raw, SampleContext, ServerProcess, Suite, Workload
 from ...core import forms, placement
@@ -57,6 +58,14 @@ class NetworkSuite(Suite):
         "duration": _duration,
     }
     LOAD_PARAMS = ("streams",)
+    METRICS: ClassVar[Mapping[str, str]] = {
+        **dict.fromkeys(("bandwidth", "bandwidth_to_server", "bandwidth_from_server"), "B/s"),
+        **dict.fromkeys(("round_trips", "retransmits"), "1/s"),
+        **dict.fromkeys(("line_rate_share", "retransmit_share"), "1"),
+        **latency_units(),
+        **dict.fromkeys(("latency_min", "probe_overhead"), "s"),
+        "path_mtu": "B",
+    }
     TOOLS = SERVER_TOOLS = ("iperf3", "python3")
     FROM_CLIENTS = NEEDS_CLIENTS = True
     PORTS = (ECHO_PORT, *IPERF_PORTS)

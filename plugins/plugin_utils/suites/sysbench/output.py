@@ -175,6 +175,9 @@ def purged(backlogs: Iterable[Backlog]) -> Check:
     return judged("purged", unpurged > QUIET_HISTORY, unpurged, QUIET_HISTORY, advice)
 
 
+SERVER_METRICS = {"buffer_pool_hit_rate": "1", "pages_read_per_transaction": "1", "bytes_written_per_transaction": "B"}
+
+
 def server_metrics(server: Mapping[str, int], events: int) -> dict[str, Metric]:
     asked, missed = server["Innodb_buffer_pool_read_requests"], server["Innodb_buffer_pool_reads"]
     hit_rate = max(0.0, 1 - missed / asked) if asked else None

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 from ....module_utils.mysql import layout
 from ....module_utils.suites import sysbench as hooks
 from ...contract import load, peak
+from ...contract.load import latency_units
 from ...contract.point import Point
 from ...contract.suite import Call, Command, Cost, Load, Outcome, Preparation, Raw, SampleContext, Suite, Workload
 from ...core import forms
@@ -33,6 +34,7 @@ LONGEST_PILOT = {"time": 20, "warmup": 10}  # seconds
 FIRST_DOUBLINGS = 2  # for which a search's first load leaves room
 FIRST_RATE = 200  # transactions a second for each CPU, which one of any server does
 OWN_PARAMS = ("script_options", "script_files", "keep_data")
+QUICK_SIZES = {"table_size": 10000, "data_size": "64M", "size_per_cpu": "16M"}
 
 
 class Sysbench(Suite):
@@ -52,12 +54,22 @@ class Sysbench(Suite):
         "warmup": load.whole_seconds(0),
     }
     LOAD_PARAMS = ("threads", "rate")
+    METRICS: ClassVar[Mapping[str, str]] = {
+        **dict.fromkeys(("transactions", "queries", "rows"), "1/s"),
+        **latency_units("", ("mean", "p50", "p90", "p95", "p99", "p99_9", "max")),
+        **output.SERVER_METRICS,
+    }
     OFFERS_RATE = True
     TOOLS = ("sysbench",)
     SERVER_TOOLS = ("sysbench",)
     FROM_CLIENTS = True
     SERVICE = "mysql"
     MODULE = "benchlab.poc.measure_sysbench"
+
+    def quick_limits(self, point: Point) -> Mapping[str, Any]:
+        """In the form in which the size of the data is given. The user's own script keeps its default."""
+        given = [name for name in SIZES if name in point.declared] or given_sizes(point)
+        return {name: limit for name, limit in QUICK_SIZES.items() if name in given}
 
     def validate(self, point: Point, lab: Lab) -> None:
         sizes = [name for name in SIZES if name in point.declared]

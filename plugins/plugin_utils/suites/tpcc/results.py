@@ -10,6 +10,7 @@ from typing import cast
 from ....module_utils.suites.tpcc import OrderCounters, WarehousesReady, WarehouseState
 from ...checks.throughput import littles_law, steadiness
 from ...contract import load
+from ...contract.load import latency_units
 from ...contract.suite import Check, Metric, Outcome, Raw, judged
 from ...core import forms
 from ..sysbench import output as sysbench
@@ -85,6 +86,14 @@ def outcome(scale: Scale, raw: Raw) -> Outcome:
             "start": start,
         },
     )
+
+
+def metric_units() -> dict[str, str]:
+    others = (latency_units(f"{kind}_", ("mean", "p90", "p99")) for kind in list(MIX)[1:])
+    latencies = {
+        name: unit for it in (latency_units("", ("mean", *output.PERCENTILES)), *others) for name, unit in it.items()
+    }
+    return {"tpmC": "1/min", "transactions": "1/s", **latencies, "row_lock_share": "1", **sysbench.SERVER_METRICS}
 
 
 def _latencies(prefix: str, found: Sequence[Transactions], names: Iterable[str]) -> dict[str, Metric]:

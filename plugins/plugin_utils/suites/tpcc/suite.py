@@ -35,6 +35,7 @@ class Tpcc(Suite):
         "warmup": load.whole_seconds(0),
     }
     LOAD_PARAMS = ("threads",)
+    METRICS = results.metric_units()
     TOOLS = ("go-tpc",)
     SERVER_TOOLS = ("go-tpc",)
     FROM_CLIENTS = True

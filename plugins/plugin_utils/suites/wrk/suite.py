@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 from ....module_utils.nginx import site
 from ....module_utils.suites import wrk as hooks
 from ...contract import load
+from ...contract.load import latency_units
 from ...contract.point import Point
 from ...contract.suite import Call, Command, Cost, Load, Outcome, Preparation, Raw, SampleContext, Suite, Workload
 from ...core import forms
@@ -47,6 +48,13 @@ class Wrk(Suite):
         "timeout": load.whole_seconds(1),
     }
     LOAD_PARAMS = ("connections", "threads")
+    METRICS: ClassVar[Mapping[str, str]] = {
+        "requests": "1/s",
+        "bandwidth": "B/s",
+        **latency_units(),
+        "corrected_latency_p99": "s",
+        "segments_per_request": "1",
+    }
     TOOLS = ("wrk",)
     FROM_CLIENTS = True
     SERVICE = "nginx"

@@ -45,7 +45,7 @@ class ActionModule(LabAction):
         lab = dict.fromkeys([*self.group("lab_servers"), *self.group("lab_clients")])
         answers = {host: answer for host in lab if (answer := self.host_variable(host, "__lab_validated"))}
         servers = {host: it for host, it in answers.items() if host in self.group("lab_servers")}
-        problems = merged({host: it.get("problems", ()) for host, it in answers.items()})
+        problems = merged({host: it.get("problems", ()) for host, it in answers.items()}, unnamed=max(2, len(servers)))
         notes = merged({host: it.get("notes", ()) for host, it in answers.items()}, unnamed=len(servers))
         if BENCHMARK not in stages or not servers or not all("points" in it for it in servers.values()):
             return problems, notes

@@ -66,7 +66,8 @@ def _may_follow(problem: str, left_out: Collection[str]) -> bool:
         if variable in DECLARES and DECLARES[variable] in problem and not problem.startswith(variable):
             return True
         entry = re.match(r"\w+\[\d+\]", place)
-        if not isinstance(problem, Malformed) and (entry[0] if entry else place.partition("_")[0]) in problem.lower():
+        subject = entry[0] if entry else variable if problem.startswith("benchmark_plan[") else place.partition("_")[0]
+        if not isinstance(problem, Malformed) and subject in problem.lower():
             return True
     return False
 
@@ -75,7 +76,7 @@ def _thinned(problems: Iterable[str]) -> list[str]:
     """A sweep can repeat a mistake a thousand times, each with another value."""
     by_place: dict[str, list[str]] = defaultdict(list)
     for problem in problems:
-        by_place[_place(problem) or problem].append(problem)
+        by_place[_place(problem) or problem].append(str(problem))
     found = []
     for place, same in by_place.items():
         found += same[:MOST_OF_A_PLACE]

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Mapping
 from ..core.display import some
 
 
-def merged(sentences: Mapping[str, Iterable[str]], unnamed: int | None = None) -> list[str]:
+def merged(sentences: Mapping[str, Iterable[str]], unnamed: int) -> list[str]:
     """Each sentence with its hosts in front. One that at least `unnamed` hosts share stands alone."""
     hosts: dict[str, dict[str, None]] = defaultdict(dict)
     for host, own in sentences.items():
         for sentence in own:
             hosts[sentence][host] = None
-    return [it if unnamed and len(named) >= unnamed else f"{some(list(named))}: {it}" for it, named in hosts.items()]
+    return [it if len(named) >= unnamed else f"{some(list(named))}: {it}" for it, named in hosts.items()]

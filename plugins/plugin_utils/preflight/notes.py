@@ -88,6 +88,4 @@ def exposed(secrets: Iterable[tuple[str, str]]) -> list[str]:
     names = sorted({variable for variable, text in secrets if text.strip() and not vault.can_hide(text)})
     if not names:
         return []
-    return [
-        f"{some(names)}: a secret that is a number, or has under {vault.SHORTEST} characters, is not kept out of results."
-    ]
+    return [f"{some(names)}: a secret that is a number, or under {vault.SHORTEST} characters long, cannot be hidden."]

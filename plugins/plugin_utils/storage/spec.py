@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from pathlib import PurePosixPath
 from typing import Any
@@ -82,8 +84,9 @@ def read_pools(variables: Fields) -> tuple[PoolSpec, ...]:
 
 
 def _read_pool(fields: Fields) -> PoolSpec:
-    name = fields.need("name", name_form)
-    layout = fields.need("layout", forms.choice(*FEWEST_DRIVES, what="layout"))
+    layout_form = forms.choice(*FEWEST_DRIVES, what="layout")
+    _check_forms(fields, {"name": name_form, "layout": layout_form, "filesystem": filesystem_form, "mount": _path})
+    name, layout = fields.need("name", name_form), fields.need("layout", layout_form)
     disposable = fields.get("disposable", forms.boolean, False)
     if layout == "directory":
         _forbid(fields, (*DRIVE_KEYS, "filesystem", "mount_options"), "a directory pool uses the filesystem as it is")
@@ -110,6 +113,13 @@ def _read_pool(fields: Fields) -> PoolSpec:
         partition_size=fields.get("partition_size", _size_or_share),
     )
     return PoolSpec(name, shape, selector, tuple(mount for _volume, mount in volumes), disposable)
+
+
+def _check_forms(fields: Fields, by_key: dict[str, forms.Form[str]]) -> None:
+    """A pool cannot be read without its name or layout, and its other mistakes are to be named along with those."""
+    checks: list[Callable[[], object]] = [partial(fields.get, key, form) for key, form in by_key.items()]
+    checks += [partial(DriveSelector.read, fields)] if "drives" in fields else []
+    each(checks, lambda check: check())
 
 
 def _forbid(fields: Fields, keys: tuple[str, ...], reason: str) -> None:

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 from ansible import context
 
+from ..plugin_utils.actions import validated
 from ..plugin_utils.actions.base import LabAction
-from ..plugin_utils.contract.point import Point
 from ..plugin_utils.core.errors import LabError
 from ..plugin_utils.core.members import NO_SERVERS
 from ..plugin_utils.core.variables import Variables
@@ -43,7 +43,7 @@ class ActionModule(LabAction):
         if not self.group("lab_servers"):
             return [NO_SERVERS], []
         lab = dict.fromkeys([*self.group("lab_servers"), *self.group("lab_clients")])
-        answers = {host: answer for host in lab if (answer := self.host_variable(host, "__lab_validated"))}
+        answers = {host: answer for host in lab if (answer := self.host_variable(host, validated.VARIABLE))}
         servers = {host: it for host, it in answers.items() if host in self.group("lab_servers")}
         problems = merged({host: it.get("problems", ()) for host, it in answers.items()}, unnamed=max(2, len(servers)))
         notes = merged({host: it.get("notes", ()) for host, it in answers.items()}, unnamed=len(servers))
@@ -58,7 +58,7 @@ class ActionModule(LabAction):
 
 def _against_plans(servers: Mapping[str, Any]) -> tuple[list[str], list[str]]:
     """The report is written with the variables of the first server."""
-    plans = {host: [Point(**point) for point in it["points"]] for host, it in servers.items() if it["points"]}
+    plans = {host: points for host, it in servers.items() if (points := validated.unpacked(it)["points"])}
     if not plans:
         return [], []
     try:

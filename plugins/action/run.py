@@ -12,10 +12,9 @@ from typing import Any, ClassVar
 
 from ansible import constants, context
 
-from ..plugin_utils.actions import last_words
+from ..plugin_utils.actions import last_words, validated
 from ..plugin_utils.actions.host import HostAction
 from ..plugin_utils.benchmark.expansion import Selection
-from ..plugin_utils.contract.point import Point
 from ..plugin_utils.core.errors import LabError
 from ..plugin_utils.core.messages import NO_PROGRESS, Progress, message
 from ..plugin_utils.lock.weights import weights_in_force
@@ -42,7 +41,7 @@ class ActionModule(HostAction):
     }
 
     def perform(self, options: dict[str, Any]) -> dict[str, Any]:
-        if options["part"] in ("preview", "begin") and "__lab_validated" not in self.task_vars:
+        if options["part"] in ("preview", "begin") and validated.VARIABLE not in self.task_vars:
             skipped = context.CLIARGS.get("start_at_task")
             raise LabError(
                 NOT_CHECKED.format(cause="--start-at-task passed over it" if skipped else "that has not run")
@@ -145,7 +144,7 @@ class ActionModule(HostAction):
         """The schedule as far as the inventory alone tells it, with the limits of its first server."""
         answers = self.validated()
         servers = {
-            name: ServerPlan(Selection(True, [Point(**point) for point in it["points"]], it["left_out"]), it["clients"])
+            name: ServerPlan(Selection(True, it["points"], it["left_out"]), it["clients"])
             for name, it in answers.items()
         }
         limits = next((RunLimits(**it["limits"]) for it in answers.values()), RunLimits())

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import Any, ClassVar
 
 from ..plugin_utils.actions.host import HostAction
+from ..plugin_utils.actions.validated import points_as_text
 from ..plugin_utils.benchmark.expansion import Selection
 from ..plugin_utils.benchmark.weights import check_weights
 from ..plugin_utils.core import forms, members
@@ -23,11 +24,6 @@ from ..plugin_utils.report.options import read_options
 from ..plugin_utils.run import evidence
 from ..plugin_utils.run.forecast import RunLimits
 from ..plugin_utils.run.options import RunOptions
-
-
-def _as_shown(data: Any) -> Any:
-    """A parameter may keep a secret behind its text, and Ansible's variables take only the text."""
-    return json.loads(json.dumps(data))
 
 
 class ActionModule(HostAction):
@@ -76,8 +72,8 @@ class ActionModule(HostAction):
         unfit = folders.run_problems(run) if BENCHMARK in stages and selection.points else []
         unfit += folders.report_problems(variables, run) if REPORT in stages and selection.points else []
         return {
-            "points": _as_shown([asdict(point) for point in selection.points]),
-            "left_out": _as_shown(selection.skipped),
+            "points": points_as_text(selection.points),
+            "left_out": json.dumps(selection.skipped),
             "clients": self.clients(),
             "limits": asdict(RunLimits.read(variables)),
             "resumes": bool(variables.get("benchmark_resume", str)),

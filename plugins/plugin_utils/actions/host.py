@@ -19,6 +19,7 @@ from ..core.holder import stands_against
 from ..core.host import Host
 from ..lab import DesiredHost, check_supported, declared_supply, locate
 from ..supply.packages import Supply
+from . import validated
 from .base import LabAction
 
 catalogue.preload()
@@ -49,8 +50,10 @@ class HostAction(LabAction):
 
     def validated(self) -> dict[str, dict[str, Any]]:
         """What the `validate` action found for each server of this playbook."""
-        answers = {server: self.host_variable(server, "__lab_validated") for server in self.group("lab_servers")}
-        return {server: answer for server, answer in answers.items() if answer and "points" in answer}
+        answers = {server: self.host_variable(server, validated.VARIABLE) for server in self.group("lab_servers")}
+        return {
+            server: validated.unpacked(answer) for server, answer in answers.items() if answer and "points" in answer
+        }
 
     def request(self, desired: DesiredHost, record: bool = False) -> ObservationRequest:
         return desired.request(self.address_names().values(), record)
@@ -85,4 +88,4 @@ class HostAction(LabAction):
         if self.host not in self.group("lab_clients"):
             return []
         driven = (answer for answer in self.validated().values() if self.host in answer["clients"])
-        return [Point(**point) for answer in driven for point in answer["points"] if point["remote"]]
+        return [point for answer in driven for point in answer["points"] if point.remote]

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from ..core.messages import message
 from ..core.roledata import check_libraries
+from . import validated
 from .base import LabAction
 
 _FAILURES_SHOWN = 20
@@ -20,7 +21,7 @@ class PublishingAction(LabAction):
 
     def perform(self, options: dict[str, Any]) -> dict[str, Any]:
         self.check_spelling(self.JOB[:3])
-        for note in [] if "__lab_validated" in self.task_vars else self.unread_variables(f"{self.JOB}_"):
+        for note in [] if validated.VARIABLE in self.task_vars else self.unread_variables(f"{self.JOB}_"):
             self.say(note, "yellow")
         check_libraries()
         # Ansible imports an action plugin in its main process, where all this would weigh on every later fork.

@@ -85,8 +85,11 @@ def read_pools(variables: Fields) -> tuple[PoolSpec, ...]:
 
 def _read_pool(fields: Fields) -> PoolSpec:
     layout_form = forms.choice(*FEWEST_DRIVES, what="layout")
-    _check_forms(fields, {"name": name_form, "layout": layout_form, "filesystem": filesystem_form, "mount": _path})
-    name, layout = fields.need("name", name_form), fields.need("layout", layout_form)
+    try:
+        name, layout = fields.need("name", name_form), fields.need("layout", layout_form)
+    except LabError:
+        _check_forms(fields, {"name": name_form, "layout": layout_form, "filesystem": filesystem_form, "mount": _path})
+        raise
     disposable = fields.get("disposable", forms.boolean, False)
     if layout == "directory":
         _forbid(fields, (*DRIVE_KEYS, "filesystem", "mount_options"), "a directory pool uses the filesystem as it is")

@@ -16,7 +16,7 @@ from ..plugin_utils.actions import last_words, validated
 from ..plugin_utils.actions.host import HostAction
 from ..plugin_utils.benchmark.expansion import Selection
 from ..plugin_utils.core.errors import LabError
-from ..plugin_utils.core.messages import NO_PROGRESS, Progress, message
+from ..plugin_utils.core.messages import NO_PROGRESS, Position, message
 from ..plugin_utils.lock.weights import weights_in_force
 from ..plugin_utils.run import ending, estimate, opening, progress, run_file, schedule
 from ..plugin_utils.run.folder import RunFolder
@@ -103,7 +103,7 @@ class ActionModule(HostAction):
         title = f"{'Adding to run' if run.extends else 'Run'} {run.name}: "
         if_killed = f"\nIf it is cut off: {ending.command(sys.argv, 'benchmark_resume', run.folder.path)}"
         whole, brief = (title + progress.overview(expected, by_case=it) + if_killed for it in (True, False))
-        table, start = f"\n{progress.case_table(expected)}".rstrip(), Progress("", 0, 1, expected.seconds)
+        table, start = f"\n{progress.case_table(expected)}".rstrip(), Position("", 0, 1, expected.seconds)
         self.say(message(whole, brief, subject=progress.SCHEDULE, remark=table, progress=start))
 
     def close(self, state: RunState) -> dict[str, Any]:

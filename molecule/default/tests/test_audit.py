@@ -53,8 +53,10 @@ def test_from_a_fresh_host_to_a_packed_run(new_lab, playbook_on):
     assert "The weights are fio=3 here, but fio=2 in the lock" in " ".join(accepted.output.split())
 
     assert play("pack", variables={"pack_run": "results/audited", "pack_mask": True}).rc == 0
-    arrival = play("unpack", variables={"pack_archive": "results/audited-masked.tar.gz", "pack_destination": "in"})
-    files = [path for path in Path(arrival.cwd, "in/audited").rglob("*") if path.is_file()]
-    assert run_folder_violations(arrival.cwd / "in/audited") == []
+    (archive,) = Path(accepted.cwd, "results").glob("run-*-masked.tar.gz")
+    arrival = play("unpack", variables={"pack_archive": str(archive), "pack_destination": "in"})
+    (folder,) = (arrival.cwd / "in").iterdir()
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    assert run_folder_violations(folder) == []
     assert [path for path in files if "sut1" in f"{path.relative_to(arrival.cwd)} {path.read_text()}"] == []
     assert any(path.name == "server1.json" for path in files)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import NamedTuple
 
 
-class Progress(NamedTuple):
+class Position(NamedTuple):
     host: str
     done: int
     total: int
     seconds_left: float
 
 
-NO_PROGRESS = Progress("", 0, 0, 0)
+NO_PROGRESS = Position("", 0, 0, 0)
 
 
 class Message(str):
@@ -26,7 +26,7 @@ class Message(str):
     brief: str
     subject: str
     remark: str
-    progress: Progress | None
+    progress: Position | None
     closing: bool
 
 
@@ -36,7 +36,7 @@ def message(
     *,
     subject: str = "",
     remark: str = "",
-    progress: Progress | None = None,
+    progress: Position | None = None,
     closing: bool = False,
 ) -> Message:
     made = Message(text)

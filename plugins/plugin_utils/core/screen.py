@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from .display import duration_text
-from .messages import Message, Progress
+from .messages import Message, Position
 
 ERASE_LINE = "\r\x1b[K"
 WIDEST_BAR = 40
@@ -19,7 +19,7 @@ class Screen:
 
     subjects: set[str] = field(default_factory=set)
     errors: set[str] = field(default_factory=set)
-    progress: dict[str, Progress] = field(default_factory=dict)
+    progress: dict[str, Position] = field(default_factory=dict)
 
     def brief(self, said: Message) -> str:
         if said.progress and said.progress.host:
@@ -44,7 +44,7 @@ class Screen:
         return progress_bar(self.progress.values(), columns, now) if self.progress else ""
 
 
-def progress_bar(servers: Collection[Progress], columns: int, now: float) -> str:
+def progress_bar(servers: Collection[Position], columns: int, now: float) -> str:
     """Servers that share no client measure side by side, and the slowest counts. It fits on one line."""
     share, left = min(it.done / it.total for it in servers), max(it.seconds_left for it in servers)
     ending = time.strftime("%a %H:%M" if left > 12 * 3600 else "%H:%M", time.localtime(now + left))

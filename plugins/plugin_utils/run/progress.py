@@ -9,7 +9,7 @@ from typing import Any
 
 from ..contract.point import Point
 from ..core.display import counted, duration_text, table
-from ..core.messages import Message, Progress, message
+from ..core.messages import Message, Position, message
 from .estimate import seconds_left, slowest
 from .forecast import Forecast
 from .schedule import interleaved
@@ -88,7 +88,7 @@ def line(sample: Mapping[str, Any], point: Point, done: int, total: int, left: f
     turn = f"pilot at {sample['pilot']['value']}" if "pilot" in sample else f"#{sample['repeat']}"
     turn = "profile" if "profile" in sample else turn
     head = f"[{done}/{total}] {sample['host']}: {point.label} {turn}: {figure}{sample['status']}"
-    tail, progress = f"; {duration_text(left)} left", Progress(sample["host"], done, max(1, total), left)
+    tail, progress = f"; {duration_text(left)} left", Position(sample["host"], done, max(1, total), left)
     checks = ", ".join(it["name"] for it in sample.get("checks", ()) if it["status"] == sample["status"])
     brief = f"{head} ({checks}){tail}" if checks else head + tail
     return message(head + tail + reason, brief, subject=checks or reason, remark=reason, progress=progress)

@@ -64,7 +64,7 @@ def test_the_release_is_blamed_for_a_plan_only_where_this_inventory_gave_the_loc
         ["benchmark.fio b", "benchmark.load_generators"],
         TO_LOCKED,
     )
-    assert cause == "benchmark.fio a, benchmark.fio c: this release changed the shipped experiment."
+    assert cause == "benchmark.fio a, benchmark.fio c: " + revisions.OTHER_EXPERIMENT + "."
     assert "benchlab.poc 9.9.9" in release
 
 

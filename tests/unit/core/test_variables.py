@@ -2,7 +2,8 @@ import pytest
 
 from plugins.plugin_utils.core import roledata
 from plugins.plugin_utils.core.errors import LabError
-from plugins.plugin_utils.core.variables import Variables, misspelt, overlaid
+from plugins.plugin_utils.core.other_variables import misspelt
+from plugins.plugin_utils.core.variables import Variables, overlaid
 
 OTHER_ROLES = [
     *(f"nginx_{name}" for name in ("enable", "user", "vhosts", "worker_processes", "keepalive_timeout", "config")),

@@ -1,6 +1,5 @@
 import pytest
 
-from plugins.plugin_utils.core.errors import LabError
 from plugins.plugin_utils.report import words
 from plugins.plugin_utils.report.answer import answers, highlights, scoreboard
 from plugins.plugin_utils.report.differences import differences
@@ -121,9 +120,8 @@ def test_block_sizes_do_not_compete_for_the_best_throughput():
     assert [best.params for best in reported(sweep(bs="1M") + sweep(bs="4k")).best] == [{"bs": "4k"}, {"bs": "1M"}]
 
 
-def test_a_price_for_an_unknown_host_is_refused():
-    with pytest.raises(LabError, match=r"report_prices names sut7.*sut1"):
-        reported(sweep(), prices={"sut7": 1})
+def test_a_price_for_an_unknown_host_becomes_a_note():
+    assert "report_prices names sut7, which was not measured." in reported(sweep(), prices={"sut7": 1}).caveats
 
 
 @pytest.mark.parametrize(

@@ -89,9 +89,9 @@ def test_what_weighs_nothing_is_not_missed():
     ("weights", "message"),
     [({"fiio": 2}, 'Did you mean "fio"'), ({"fio.randread_4kk": 2}, "fio.randread_4k"), ({"fio": 0}, "the weight 0")],
 )
-def test_weights_that_cannot_be_meant_are_refused(weights, message):
-    with pytest.raises(LabError, match=message):
-        decided({"weights": weights}, a=repeats(1), b=repeats(2))
+def test_weights_that_cannot_be_meant_become_a_note(weights, message):
+    analysis = reported(repeats(1, host="a") + repeats(2, host="b"), weights=weights)
+    assert (message in analysis.caveats[0], analysis.decision.ranking.winner) == (True, "b")
 
 
 def test_a_weight_on_what_nobody_measured_is_left_out():
@@ -245,8 +245,8 @@ def test_the_recommendation_with_prices(level, noise, prices, sentence):
 
 def test_prices_may_name_servers_that_are_measured_elsewhere():
     assert reported(server(), prices={"sut1": 5, "vendor_b": 7}).costs["sut1"].price == 5
-    with pytest.raises(LabError, match="compare_watts names bb"):
-        decided({"watts": {"a": 1, "bb": 2}}, a=server(), b=server())
+    analysis = compared_by_name({"a": [server()], "b": [server()]}, watts={"a": 1, "bb": 2})
+    assert "compare_watts names bb, which was not measured." in analysis.caveats
 
 
 def days(*levels, **fields):

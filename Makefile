@@ -14,7 +14,7 @@ export MOLECULE_GLOB := molecule/*/molecule.yml
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup lab lab-vm demo demo-vm lint unit test test-vm test-vm-long test-wide test-vendor test-arm test-experiments test-workloads test-access test-build sanity docs fixtures bench down
+.PHONY: help setup lab lab-vm demo demo-vm lint unit test test-vm test-vm-long test-wide test-vendor test-arm test-experiments test-workloads test-manual test-access test-build sanity docs fixtures bench down
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-17s %s\n", $$1, $$2}' Makefile
@@ -78,6 +78,9 @@ test-experiments: setup ## Run every shipped experiment at its quick length
 
 test-workloads: setup ## Run the tests of users' own workloads that do not fit CI
 	.venv/bin/pytest $(PARALLEL) molecule/workloads
+
+test-manual: setup ## Run the commands of the README and the three-vendor guide, and try tags, Ctrl-C and secrets
+	.venv/bin/pytest molecule/manual
 
 test-access: setup ## Put the services behind real firewalls, AppArmor and an SELinux policy store
 	.venv/bin/pytest molecule/access

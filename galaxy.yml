@@ -1,7 +1,7 @@
 ---
 namespace: benchlab
 name: poc
-version: 0.7.0
+version: 0.8.0
 readme: README.md
 authors:
   - The benchlab.poc maintainers

@@ -9,7 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.fixtures.report.synthetic import repeats, write_run
+
 ROOT = Path(__file__).parents[2]
+FIO = 'benchmark_plan=[{"suite": "fio", "case": "randread_4k"}]'
 POOLS = 'storage_pools=[{"name": "data", "layout": "directory", "mount": "/data"}]'
 
 
@@ -24,8 +27,9 @@ def run(tmp_path):
             (tmp_path / "inventory").mkdir(exist_ok=True)
             (tmp_path / "inventory/hosts").write_text(inventory)
             inventory = tmp_path / "inventory"
+        target = name if isinstance(name, Path) else f"benchlab.poc.{name}"
         done = subprocess.run(
-            [Path(sys.executable).parent / "ansible-playbook", f"benchlab.poc.{name}", "-i", inventory, *args],
+            [Path(sys.executable).parent / "ansible-playbook", target, "-i", inventory, *args],
             env={
                 **os.environ,
                 "ANSIBLE_CONFIG": str(ROOT / "ansible.cfg"),
@@ -156,3 +160,67 @@ def test_a_bundle_takes_the_packages_of_another_collections_suite(run):
     rc, output = run(ini(plan), *order, name="bundle", ANSIBLE_COLLECTIONS_PATH=collections)
 
     assert (rc, ", iperf3, " in output) == (0, True), output
+
+
+def test_the_mistakes_of_all_hosts_come_in_one_pass_each_once(run):
+    hosts = "[lab_servers]\na\nb\nc nginx_workers=many\n[lab_servers:vars]\nkernel_thp=often\nkernel_swap=maybe\n"
+    rc, output = run(hosts, "-e", "report_margin=wide")
+    assert rc != 0
+    said = ['"often" is not', '"maybe" is neither', '"wide" is not', 'c: nginx_workers: "many"']
+    assert [output.count(words) for words in said] == [1] * 4
+    assert "TASK [" not in output
+
+
+def test_one_vendor_of_the_three_gets_notes(run):
+    rc, output = run(ROOT / "inventories/examples/three-vendors", "--limit", "vendor_b,load_b")
+    assert rc == 0, output
+    assert "report_prices names vendor_a, vendor_c, which this run does not measure." in output
+
+
+@pytest.mark.parametrize(("playbook", "refuses"), [("validate", True), ("site", True), ("rehearse", False)])
+def test_a_threshold_that_cannot_pass_stops_what_would_report_on_it(run, playbook, refuses):
+    inventory = ini(FIO, 'report_thresholds=[{"case": "randread_4kk", "min": 1}]', 'lab_portrait={"cores": 4}')
+    rc, output = run(inventory, name=playbook)
+    assert (rc != 0, 'the plan has no case "randread_4kk"' in output) == (refuses, refuses), output
+
+
+def test_other_roles_variables_are_listed_once_or_exempt_and_deploy_nothing(run, tmp_path):
+    theirs = ["mysql_conf=my.cnf", "network_services=[]", "nginx_sendfile=sometimes", 'lab_portrait={"cores": 4}']
+    rc, output = run(ini(*theirs, "lab_other_variables=network_services,nginx_sendfile"), name="rehearse")
+    assert rc == 0, output
+    assert (output.count("mysql_conf "), "network_services" in output) == (1, False)
+    assert "nginx" not in next(tmp_path.rglob("rehearsal.json")).read_text()
+
+
+@pytest.mark.parametrize(
+    ("playbook", "arguments", "words"),
+    [
+        ("site", ["--tags", "storge"], 'Did you mean "storage"?'),
+        ("teardown", ["--skip-tags", "storage"], "runs as a whole"),
+        ("pack", ["--tags", "report"], 'The tag "report" selects nothing'),
+        ("site", ["--tags", "report"], "holds no run to report on"),
+        ("site", ["--start-at-task", "Name the run"], "--start-at-task passed over it"),
+    ],
+)
+def test_an_option_that_would_do_nothing_says_so(run, playbook, arguments, words):
+    rc, output = run(ini(FIO), *arguments, name=playbook)
+    assert rc != 0
+    assert words in output
+
+
+def test_the_tag_report_takes_the_latest_run(run, tmp_path):
+    for name in ("tuesday", "monday"):
+        os.utime(write_run(tmp_path / "results" / name, repeats(9)) / "samples.jsonl", (0, len(name)))
+    rc, output = run(ini(FIO), "--tags", "report", name="site")
+    assert rc == 0, output
+    assert [path.parent.name for path in tmp_path.rglob("report.html")] == ["tuesday"]
+
+
+def test_a_users_own_tags_and_tasks_work_beside_the_collections(run, tmp_path):
+    own = {"hosts": "localhost", "gather_facts": False, "tasks": [{"debug": {"msg": "mine ran"}, "tags": "web"}]}
+    (tmp_path / "own.yml").write_text(json.dumps([{"import_playbook": "benchlab.poc.site"}, own]))
+    rc, output = run(ini("kernel_thp=often"), "--tags", "web", name=tmp_path / "own.yml")
+    assert rc == 0, output
+    assert [
+        it for it in ("TASK [debug]", "mine ran", '"web" selects nothing of benchlab.poc') if it not in output
+    ] == []

@@ -85,6 +85,6 @@ def _derived(template: str, used: list[str], render: Callable[[str], Any]) -> li
     """A filter such as b64encode makes another secret out of one."""
     with suppress(AnsibleError):
         made = render(template)
-        if isinstance(made, str) and not any(it.strip() in made for it in used):
+        if isinstance(made, str) and not all(it.strip() in made for it in used):
             return [str(made)]
     return []

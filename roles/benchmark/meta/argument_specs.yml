@@ -20,14 +20,14 @@ argument_specs:
         description: An experiment to run, by name or from a file, in place of C(benchmark_plan).
         type: str
       benchmark_length:
-        description: The length of an experiment, C(quick) or C(full).
+        description: C(full), or C(quick) for a short trial of an experiment or of your own plan.
         type: str
         default: full
       benchmark_pool:
         description: The pool that an experiment measures. By default, the first one.
         type: str
       benchmark_repeats:
-        description: Samples of each point. By default 10, or 2 for a quick experiment. A verdict needs at least 5.
+        description: Samples of each point. By default 10, or 2 in a quick run. A verdict needs at least 5.
         type: raw
       benchmark_precision:
         description: >-

@@ -152,3 +152,12 @@ def test_the_folder_above_the_runs_lists_them(tmp_path):
         read_run(tmp_path)
     with pytest.raises(LabError, match="does not exist"):
         read_run(tmp_path / "tuesday")
+
+
+def test_a_space_beside_a_name_makes_no_second_host_and_another_name_is_said(tmp_path):
+    samples = [
+        sample(host=name, repeat=number) for number, name in enumerate(["sut1", "sut1 ", "\u00a0sut1", "Sut1"], 1)
+    ]
+    run = read_run(write_run(tmp_path, samples, {"hosts": ["sut1"]}))
+    assert [it.host for it in run.samples] == ["sut1", "sut1", "sut1", "Sut1"]
+    assert ['"Sut1"' in it for it in run.warnings] == [True]

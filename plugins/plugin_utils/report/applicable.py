@@ -28,7 +28,8 @@ class Applicable(NamedTuple):
 
 def applicable(options: Options, baselines: list[System], servers: list[System]) -> Applicable:
     """`baselines` are those of the `servers` that may be the baseline."""
-    details, wrong = [], []
+    details: list[str] = []
+    wrong: list[str] = []
     for amounts in (options.prices, options.watts):
         if names := unmatched(amounts, servers):
             details.append(f"{amounts.variable} names {some(names)}, which was not measured.")

@@ -19,7 +19,7 @@ from ..stats.weights import Weights
 from .differences import between_sides, may_affect
 from .energy import loaded_watts
 from .gate import Condition, requirements
-from .money import Cost, ValueForMoney, cost_of, values_for_money
+from .money import ServerCost, ValueForMoney, cost_of, values_for_money
 from .options import Options
 
 Area = tuple[str, ...]  # a suite, or a suite and a case
@@ -33,7 +33,7 @@ class Decision:
     ranking: Ranking
     unmet: dict[str, list[Condition]]
     untested: list[str]
-    costs: dict[str, Cost]
+    costs: dict[str, ServerCost]
     options: Options
     metered: set[str]  # the servers whose watts were measured, since none were given
 
@@ -84,7 +84,7 @@ class Decision:
         return {**ratios, baseline: Ratio(1.0, (1.0, 1.0))}
 
 
-def decide(servers: list[System], weights: Weights, costs: dict[str, Cost], options: Options) -> Decision | None:
+def decide(servers: list[System], weights: Weights, costs: dict[str, ServerCost], options: Options) -> Decision | None:
     """None unless there are several servers, and some point that two of them have."""
     workloads = [workload for server in servers for workload in server.points]
     if len(set(workloads)) == len(workloads):

@@ -10,10 +10,10 @@ from ansible import context
 from ..plugin_utils.actions import validated
 from ..plugin_utils.actions.base import LabAction
 from ..plugin_utils.core.errors import LabError
-from ..plugin_utils.core.members import NO_SERVERS
 from ..plugin_utils.core.variables import Variables
 from ..plugin_utils.preflight import report_options
 from ..plugin_utils.preflight.by_host import merged
+from ..plugin_utils.preflight.no_servers import no_servers
 from ..plugin_utils.preflight.tags import BENCHMARK, REPORT, STAGES, is_own_playbook
 from ..plugin_utils.report.options import read_options
 
@@ -41,7 +41,7 @@ class ActionModule(LabAction):
     def findings(self, stages: list[str]) -> tuple[list[str], list[str]]:
         """The problems, and the notes."""
         if not self.group("lab_servers"):
-            return [NO_SERVERS], []
+            return [no_servers(self.task_vars.get("ansible_inventory_sources", []))], []
         lab = dict.fromkeys([*self.group("lab_servers"), *self.group("lab_clients")])
         answers = {host: answer for host in lab if (answer := self.host_variable(host, validated.VARIABLE))}
         servers = {host: it for host, it in answers.items() if host in self.group("lab_servers")}

@@ -19,6 +19,7 @@ from ..plugin_utils.core.roledata import check_libraries
 from ..plugin_utils.lock.accepted import read_accepted
 from ..plugin_utils.lock.file import lock_path
 from ..plugin_utils.preflight import folders, notes
+from ..plugin_utils.preflight.no_servers import no_servers
 from ..plugin_utils.preflight.tags import BENCHMARK, REPORT, STAGES
 from ..plugin_utils.report.options import read_options
 from ..plugin_utils.run import evidence
@@ -37,7 +38,7 @@ class ActionModule(HostAction):
         if not self.tags(options["stages"]).anything:
             return {"skipped": True, "msg": "No tag selects anything here."}
         if not (self.group("lab_servers") or options["defer"]):
-            return {"failed": True, "msg": members.NO_SERVERS}
+            return {"failed": True, "msg": no_servers(self.task_vars.get("ansible_inventory_sources", []))}
         if self.host not in self.group("lab_servers") + self.group("lab_clients"):
             return {"skipped": True, "msg": "This host is not in the lab."}
         stages = self.tags(options["stages"]).chosen_stages

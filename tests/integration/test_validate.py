@@ -39,7 +39,7 @@ def run(tmp_path):
             cwd=tmp_path,
             input="",
             capture_output=True,
-            text=True,
+            errors="replace",
             check=False,
         )
         assert not (tmp_path / "contacted").exists()
@@ -84,6 +84,29 @@ def test_refusals(run, inventory, words):
     rc, output = run(inventory)
     assert rc != 0
     assert words in output
+
+
+AS_YAML = """lab_servers:
+  hosts: {sut1.invalid: }
+  vars:
+    storage_pools: [{name: data, layout: directory, mount: /data}]
+    benchmark_plan: [{suite: fio, case: randread_4k}]
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "words"),
+    [
+        ("hosts.ini", "utf-8", "10 samples on 1 server"),
+        ("hosts.ini", "utf-8-sig", "hosts.ini starts with a byte order mark"),
+        ("hosts.yml", "utf-8-sig", "10 samples on 1 server"),
+        ("hosts.yml", "utf-16", "hosts.yml starts with a byte order mark"),
+    ],
+)
+def test_an_inventory_as_windows_saves_it(run, tmp_path, name, encoding, words):
+    (tmp_path / name).write_text(AS_YAML if name.endswith("yml") else ini(FIO), encoding, newline="\r\n")
+    rc, output = run(tmp_path / name)
+    assert (rc == 0, words in output) == ("samples" in words, True), output
 
 
 def test_site_stops_for_all_hosts_when_one_is_wrong(run):

@@ -11,10 +11,6 @@ from .spelling import advice
 from .variables import Variables
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
-NO_SERVERS = (
-    "The inventory has no host in the group lab_servers. Start the demo lab with `make lab`, "
-    "or copy inventories/examples/server-and-client and pass your copy with -i."
-)
 CONTROL_NODE = (
     "This is the control node itself, and the roles repartition, tune and reboot what they are given. "
     "If that is what you want, set lab_allow_control_node: true for this host."

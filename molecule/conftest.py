@@ -12,6 +12,7 @@ from testlab.docker import DEFAULT_NAME, DockerLab
 from testlab.guest import Guest
 from testlab.play import Player, resolve_inventory
 from testlab.system import ROOT
+from tests.fixtures.metrics import undeclared_metrics
 
 pytest.register_assert_rewrite("tests.fixtures.delivered")
 
@@ -83,7 +84,8 @@ def client(lab, host_of):
 @pytest.fixture(scope="session")
 def playbook_on(tmp_path_factory):
     """`playbook_on(lab)` runs playbooks on any lab, in a working directory of its own."""
-    return lambda lab: Player(lab, tmp_path_factory.mktemp("cwd"), mitogen=isinstance(lab, Guest))
+    yield lambda lab: Player(lab, tmp_path_factory.mktemp("cwd"), mitogen=isinstance(lab, Guest))
+    assert undeclared_metrics(tmp_path_factory.getbasetemp().glob("cwd*/results/*/samples.jsonl")) == set()
 
 
 @pytest.fixture(scope="module")

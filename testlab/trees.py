@@ -75,7 +75,7 @@ def _mmdebstrap(*arguments: str | Path, arm: bool) -> None:
 def tree(flavour: str, release: str = "12") -> Path:
     """A tar archive of one of the systems in PACKAGES."""
     hooks = [hook for hook in (HOOKS / f"{flavour}.sh", HOOKS / "common.sh") if hook.exists()]
-    offered = TOOLS if flavour == "bare" else []
+    offered = [*TOOLS, "iperf3"] if flavour == "bare" else []
     key = digest(PACKAGES[flavour], offered, EXCLUDED, [hook.read_text() for hook in hooks])
 
     def build(target: Path) -> None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import compress
 from typing import Any
 
@@ -66,24 +67,31 @@ def _by_case(forecast: Forecast) -> list[tuple[str, str, int, int, str]]:
     return [(*case, len(points[case]), samples[case], duration_text(seconds[case])) for case in sorted(samples)]
 
 
-def position(run: Run, expected: Sequence[bool], index: int, now: float) -> tuple[int, int, float]:
-    """Of the steps that are `expected`: the repeats that are done with this one, all of them, and the seconds left."""
+def position(run: Run, host: str, expected: Sequence[bool], index: int, now: float) -> Position:
+    """Of the steps that are `expected`: the host's repeats that are done with this one, and the run's time left."""
     steps = [(step, slowest(spent)) for step, spent in zip(run.steps, run.spending[1:])]
     done, ahead = list(compress(steps[: index + 1], expected)), list(compress(steps, expected))
     ahead = ahead[len(done) :]
-    only_profiles = not any(step.counts for step, _spent in (*done, *ahead))
-    finished, coming = (
-        sum(step.is_profile if only_profiles else step.counts for step, _spent in part) for part in (done, ahead)
-    )
+    own = [[step for step, _spent in part if host in step.servers] for part in (done, ahead)]
+    only_profiles = not any(step.counts for part in own for step in part)
+    finished, coming = (sum(step.is_profile if only_profiles else step.counts for step in part) for part in own)
     rest = [*(spent for _step, spent in ahead), slowest(run.spending[-1])]
-    return finished, finished + coming, seconds_left([it for _step, it in done], rest, now - (run.opened or now))
+    left = seconds_left([it for _step, it in done], rest, now - (run.opened or now))
+    return Position(host, finished, max(1, finished + coming), left)
 
 
 def peak_line(point: Point, found: Peak) -> str:
     return f"{point.label}: the repeats get {point.peak}={found.value}. {found.reason}"
 
 
-def line(sample: Mapping[str, Any], point: Point, done: int, total: int, left: float) -> Message:
+def short_label(point: Point, points: Iterable[Point]) -> str:
+    """With only the parameters that tell the point from the others of its case."""
+    others = [it.params for it in points if (it.suite, it.case) == (point.suite, point.case)]
+    telling = {name: value for name, value in point.params.items() if any(it.get(name) != value for it in others)}
+    return replace(point, params=telling).label
+
+
+def line(sample: Mapping[str, Any], point: Point, points: Iterable[Point], at: Position) -> Message:
     """In brief, a sample names the checks that it failed, and what they found is said the first time."""
     metric = sample["metrics"].get(sample["primary"])
     figure = f"{sample['primary']} {_figure(metric['value'], metric['unit'])}, " if metric else ""
@@ -92,11 +100,12 @@ def line(sample: Mapping[str, Any], point: Point, done: int, total: int, left: f
         reason = f"\n    No stacks: {sample['profile']['reason']}"
     turn = f"pilot at {sample['pilot']['value']}" if "pilot" in sample else f"#{sample['repeat']}"
     turn = "profile" if "profile" in sample else turn
-    head = f"[{done}/{total}] {sample['host']}: {point.label} {turn}: {figure}{sample['status']}"
-    tail, progress = f"; {duration_text(left)} left", Position(sample["host"], done, max(1, total), left)
+    head, outcome = f"[{at.done}/{at.total}] {at.host}: ", f" {turn}: {figure}{sample['status']}"
+    tail = f"; {duration_text(at.seconds_left)} left"
     checks = ", ".join(it["name"] for it in sample.get("checks", ()) if it["status"] == sample["status"])
-    brief = f"{head} ({checks}){tail}" if checks else head + tail
-    return message(head + tail + reason, brief, subject=checks or reason, remark=reason, progress=progress)
+    brief = head + short_label(point, points) + outcome + (f" ({checks})" if checks else "") + tail
+    whole = head + point.label + outcome + tail + reason
+    return message(whole, brief, subject=checks or reason, remark=reason, progress=at)
 
 
 def _figure(value: float | None, unit: str) -> str:

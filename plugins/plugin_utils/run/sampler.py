@@ -272,5 +272,6 @@ class Sampler:
         if sample["status"] == "failed":
             own.prepared.pop(point.suite, None)
         expected = [own.decisions.expects(self.host.own_step(step)) for step in run.steps]
-        line = progress.line(sample, point, *progress.position(run, expected, self.index, time.monotonic()))
+        at = progress.position(run, self._name, expected, self.index, time.monotonic())
+        line = progress.line(sample, point, own.selection.points if own.selection else (), at)
         self.host.channel.say(line, progress.COLORS[sample["status"]])

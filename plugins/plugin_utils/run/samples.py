@@ -81,14 +81,17 @@ def _own_case(point: Point) -> dict[str, str]:
     return {"case": assignments(in_force)} if in_force else {}
 
 
+def _fault(check: Check) -> str:
+    observed, limit = (assignments(it) if isinstance(it, dict) else cell(it) for it in (check.observed, check.limit))
+    return f"{check.name}: {observed} (limit: {limit}). {check.advice}"
+
+
 def _judged(context: SampleContext, workload: Workload, raw: Raw, general: Sequence[Check]) -> dict[str, Any]:
     outcome = catalogue.suite(context.point.suite).parse(context, workload, raw)
     beside = evidence.assess(context, workload, raw, outcome)
     checks = [*outcome.checks, *beside.checks, *timing.checks(context, workload, raw), *general]
     status = next((worst for worst in ("invalid", "suspect") if any(it.status == worst for it in checks)), "valid")
-    faults = [
-        f"{it.name}: {cell(it.observed)} (limit: {cell(it.limit)}). {it.advice}" for it in checks if it.status == status
-    ]
+    faults = [_fault(it) for it in checks if it.status == status]
     return {
         "status": status,
         "reason": " ".join(faults) or None,

@@ -102,4 +102,6 @@ def test_progress_counts_profiles_only_in_a_run_of_nothing_else(tmp_path, repeat
     steps = schedule.build({"sut1": [Point("fio", "x", repeats=2)]}, {"sut1": []}, 0, profiles=True)
     run = Run("run", RunFolder(tmp_path), 0, True, 60, steps, spending=[{}] * 5)
 
-    assert progress.position(run, [repeats_due, repeats_due, True], 2, 0)[0] == shown
+    at = progress.position(run, "sut1", [repeats_due, repeats_due, True], 2, 0)
+
+    assert f"{at.done}/{at.total}" == shown

@@ -64,7 +64,8 @@ def hidden(value: T) -> T:
     long, every = _patterns(frozenset(_known.values()))
 
     def hide(text: str, field: str | None) -> str:
-        pattern = long if field is None or field in FORMATS_OWN else every
+        is_formats_own = text.isidentifier() if field is None else field in FORMATS_OWN
+        pattern = long if is_formats_own else every
         return pattern.sub(lambda found: found["kept"] or _fingerprint(found[0]), text)
 
     return cast(T, _with_texts(value, hide))

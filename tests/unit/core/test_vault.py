@@ -38,6 +38,12 @@ def test_a_short_secret_leaves_other_words_and_the_format_alone():
     assert vault.FINGERPRINT.fullmatch(vault.hidden({"login": "host"})["login"])
 
 
+def test_a_short_secret_is_hidden_in_a_key_that_names_a_file():
+    vault.learn(["job7x"])
+    (name,) = vault.hidden({"job7x.0.0": 4096})
+    assert vault.FINGERPRINT.fullmatch(name.removesuffix(".0.0"))
+
+
 def test_a_table_does_not_show_the_start_of_a_secret_that_it_cuts():
     vault.learn([long := base64.b64encode(bytes(range(60))).decode()])
     setting = {"role": "nginx", "name": "x", "wanted": long, "observed": None, "status": "drifted", "reason": None}

@@ -43,6 +43,7 @@ def test_tags_take_one_role_or_stage_at_a_time(lab, playbook):
     assert 'the tag "mysql" selects nothing' in after("--tags", "mysql")[1]
     assert after("--skip-tags", "nginx,benchmark")[0] == [True, False, 0, 0]
     assert after("--tags", "provision")[0] == [True, True, 0, 0]
+    assert "sut1: nothing to change." in after("--check", "--diff")[1]
     assert after("--tags", "benchmark")[0] == [True, True, 1, 0]
     assert after("--tags", "report")[0] == [True, True, 1, 1]
 

@@ -69,7 +69,11 @@ class ActionModule(HostAction):
                 self.say(f"{self.host}: {remark}")
         result = {**inspection.to_data(), "step": None, "apply": {}, "done": done}
         self.name_idle_tags([] if done else tags.only, inspection)
-        if intent == "inspect" or not (result["refusals"] or result["pending"]):
+        if intent == "inspect":
+            return result
+        if not (result["refusals"] or result["pending"]):
+            if self._task.check_mode and intent == "apply" and not named:
+                self.say(f"{self.host}: nothing to change.")
             return result
         if result["refusals"]:
             raise LabError(*result["refusals"], *([] if done else ["Nothing was changed."]))

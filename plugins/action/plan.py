@@ -38,7 +38,16 @@ class ActionModule(HostAction):
             raise
         if not result["step"]:
             self.release()
+        if not (result["pending"] or options["done"]):
+            self.say_all_is_done(options)
         return result
+
+    def say_all_is_done(self, options: dict[str, Any]) -> None:
+        """Where no table of settings follows, silence would leave it open."""
+        if options["intent"] == "undo":
+            self.say(f"{self.host}: nothing to undo.")
+        elif options["intent"] == "apply" and self._task.check_mode and not options["roles"]:
+            self.say(f"{self.host}: nothing to change.")
 
     def plan(self, options: dict[str, Any]) -> dict[str, Any]:
         named = [role for it in options["roles"] or () for role in (declared_services() if it == "services" else [it])]
@@ -69,11 +78,7 @@ class ActionModule(HostAction):
                 self.say(f"{self.host}: {remark}")
         result = {**inspection.to_data(), "step": None, "apply": {}, "done": done}
         self.name_idle_tags([] if done else tags.only, inspection)
-        if intent == "inspect":
-            return result
-        if not (result["refusals"] or result["pending"]):
-            if self._task.check_mode and intent == "apply" and not named:
-                self.say(f"{self.host}: nothing to change.")
+        if intent == "inspect" or not (result["refusals"] or result["pending"]):
             return result
         if result["refusals"]:
             raise LabError(*result["refusals"], *([] if done else ["Nothing was changed."]))

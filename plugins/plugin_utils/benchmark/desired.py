@@ -11,6 +11,7 @@ from typing import Any
 from ...module_utils.tools.model import BenchmarkWork, BuildRecord, ToolState
 from ...module_utils.tools.observe import LINKS, PORTS_NOTE
 from ..contract.point import Point
+from ..core import roledata
 from ..core.errors import LabError
 from ..core.host import Host, Tool
 from ..core.plan import Desired, Lab, Plan, Request, Setting, WorkloadNeeds
@@ -76,6 +77,7 @@ class BenchmarkTools(Desired):
     bundle: Bundle | None
     archives: Mapping[str, Mapping[str, Archive]] = field(default_factory=dict)
     needs: WorkloadNeeds = field(default_factory=WorkloadNeeds)
+    helpers: tuple[str, ...] = ()
 
     @classmethod
     def resolve(cls, variables: Variables, lab: Lab) -> BenchmarkTools:
@@ -93,7 +95,8 @@ class BenchmarkTools(Desired):
         known = catalogue.tools(planned | lab.load_suites)
         tools = {name: known.get(name, ToolDeclaration(name)) for name in sorted(commands)}
         builds, archives = read_builds(variables, known), read_archives(variables, known)
-        return cls(tools, ports, lab.under_variant, *builds, declared_bundle(variables), archives, needs)
+        helpers = tuple(sorted({it for name in planned | lab.load_suites for it in catalogue.suite(name).HELPERS}))
+        return cls(tools, ports, lab.under_variant, *builds, declared_bundle(variables), archives, needs, helpers)
 
     def request(self) -> Request:
         builds = [build for name, build in self.builds.items() if name in self.tools]
@@ -102,7 +105,7 @@ class BenchmarkTools(Desired):
         watched = [*(it.name for it in builds), *(["perf"] if "perf" in self.tools else [])]
         watched += [name for name, tool in self.tools.items() if tool.archives is not None]
         return Request(
-            commands=[*self.tools, *self.needs.programs],
+            commands=[*self.tools, *self.helpers, *self.needs.programs],
             files=[PORTS_NOTE, *own_workload.files_to_observe(self.needs)],
             packages=[name for data in by_distribution for names in data.values() for name in names if "{" not in name],
             sections={"tools": {"names": watched}, "ports": {"wanted": self.ports is not None}},
@@ -124,6 +127,8 @@ class BenchmarkTools(Desired):
             else:
                 self._plan_package(plan, host, name, packages, own)
             plan.tools[name] = Tool(packages, list(tool.libraries))
+        names = host.for_distribution(roledata.load(self.role, "data/packages.yml"))
+        plan.packages += host.packages_for({it: names.get(it, it) for it in self.helpers})
         own_workload.plan_needs(plan, host, self.needs)
         _plan_ports(plan, host, self.ports)
         journal = host.observed["variant"]

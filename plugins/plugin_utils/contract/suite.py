@@ -213,6 +213,7 @@ class Suite(ABC):
                   and one of them may be `peak`.
     OFFERS_RATE   whether a point with the parameter `rate` sees its `p99_limit`, with or without a search.
     TOOLS         the commands that the hosts which run the load need; SERVER_TOOLS those that its server needs.
+    HELPERS       commands that it calls on both, but does not measure with. A lock does not hold their versions.
     FROM_CLIENTS  whether the load comes from the server's clients, where it has any.
     NEEDS_CLIENTS whether it is of no use without them. A server that has none then gets neither its tools nor ports.
     SERVICE       the role that must be deployed for it; SERVER a program of its own to run instead.
@@ -231,6 +232,7 @@ class Suite(ABC):
     OFFERS_RATE: ClassVar[bool] = False
     TOOLS: ClassVar[tuple[str, ...]] = ()
     SERVER_TOOLS: ClassVar[tuple[str, ...]] = ()
+    HELPERS: ClassVar[tuple[str, ...]] = ()
     FROM_CLIENTS: ClassVar[bool] = False
     NEEDS_CLIENTS: ClassVar[bool] = False
     SERVICE: ClassVar[str | None] = None

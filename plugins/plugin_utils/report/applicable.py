@@ -32,7 +32,8 @@ def applicable(options: Options, baselines: list[System], servers: list[System])
     wrong: list[str] = []
     for amounts in (options.prices, options.watts):
         if names := unmatched(amounts, servers):
-            details.append(f"{amounts.variable} names {some(names)}, which was not measured.")
+            verb = "was" if len(names) == 1 else "were"
+            details.append(f"{amounts.variable} names {some(names)}, which {verb} not measured.")
     if baselines and options.baseline_host not in (None, *(it.host for it in baselines)):
         note = f"{options.role}_baseline_host names {options.baseline_host}, which has no samples here."
         (wrong if len(baselines) > 1 else details).append(f"{note} The baseline is {baselines[0].label}.")

@@ -67,6 +67,7 @@ class NetworkSuite(Suite):
         "path_mtu": "B",
     }
     TOOLS = SERVER_TOOLS = ("iperf3", "python3")
+    HELPERS = ("ip",)
     FROM_CLIENTS = NEEDS_CLIENTS = True
     PORTS = (ECHO_PORT, *IPERF_PORTS)
     MODULE = "benchlab.poc.measure_network"

@@ -87,7 +87,7 @@ def test_a_refusal_is_a_result_and_a_secret_stays_out(run, inventory, tmp_path):
     assert [len(hosts[name]["points"]) for name in ("sut1", "sut2")] == [1, 0]
     assert 'REFUSED: Pool "data" needs 2 drives' in output
     assert "stands for the address of sut1.example.com" in output
-    assert "add_header X-Shop (secret)" in data
+    assert "add_header X-Shop vault-" in data
     assert "tangerine" not in output + data + account
 
 

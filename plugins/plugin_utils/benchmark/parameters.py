@@ -57,6 +57,10 @@ def read_params(fields: Fields, suite: Suite) -> dict[str, Any]:
 
 
 def _is_sweep(value: Any, form: forms.Form[Any]) -> bool:
+    """Whether each item would do by itself, for a parameter that takes no list."""
+    with suppress(ValueError, LabError):
+        form(list(forms.listing(forms.anything)(value))[:1])
+        return False
     with suppress(ValueError, LabError):
         return len(forms.listing(form)(value)) > (0 if isinstance(value, list) else 1)
     return False

@@ -122,7 +122,7 @@ def test_every_reader_and_tunable_has_an_answer():
         ({"memory": 512}, "with its unit"),
         ({"drives": {"count": 2, "size": 3500}}, "with its unit"),
         ({"drives": {"number": 2}}, '"number" is not a known key'),
-        ({"distribution": "ubuntu 20.04"}, "ubuntu 22.04"),
+        ({"distribution": "ubuntu 20.04"}, 'Did you mean "ubuntu 24.04"'),
         ({"architecture": "riscv"}, "aarch64"),
         ({"nic_speed": 100}, "like 25G"),
         ("{cores: 4", "not valid YAML"),

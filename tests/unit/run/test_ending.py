@@ -5,9 +5,14 @@ import pytest
 from plugins.plugin_utils.run.ending import command, ending
 
 TYPED = ["/usr/bin/ansible-playbook", "site.yml", "-i", "lab", "--limit", "sut1"]
-FOLDER = Path.cwd() / "results/monday"
+FOLDER = Path(__file__).parent / "results/monday"
 AGAIN = "ansible-playbook site.yml -i lab --limit sut1 -e"
 REPORT = "To write the report: ansible-playbook benchlab.poc.report -i lab -e report_run=results/monday"
+
+
+@pytest.fixture(autouse=True)
+def _beside_the_results(monkeypatch):
+    monkeypatch.chdir(FOLDER.parents[1])
 
 
 @pytest.mark.parametrize(

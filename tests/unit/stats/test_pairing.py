@@ -2,7 +2,6 @@ import random
 
 import pytest
 
-from plugins.plugin_utils.core.errors import LabError
 from plugins.plugin_utils.report.exports import comparison_document, summary_document
 from tests.fixtures.report.points import compared, reported
 from tests.fixtures.report.synthetic import repeats
@@ -26,8 +25,9 @@ def test_the_baseline_host_is_the_chosen_one_or_the_inventorys_first():
     samples = repeats(1000, host="a") + repeats(2000, host="b")
     assert verdicts(reported(samples, baseline_host="b")) == [("b", "a", "worse")]
     assert verdicts(reported(samples, info={"hosts": ["load", "b", "a"]})) == [("b", "a", "worse")]
-    with pytest.raises(LabError, match=r"baseline host z .* a, b"):
-        reported(samples, baseline_host="z")
+    absent = reported(samples, baseline_host="z")
+    assert verdicts(absent) == [("a", "b", "better")]
+    assert "report_baseline_host names z, which has no samples here. The baseline is a." in absent.caveats
 
 
 def test_hosts_of_unequal_size_match_on_declared_parameters():
@@ -111,6 +111,6 @@ def test_variants_meet_only_at_equal_parameters_and_the_gaps_are_listed():
     ]
 
 
-def test_an_unknown_baseline_variant_is_refused():
-    with pytest.raises(LabError, match=r"No point has the baseline variant.*bfq"):
-        reported(repeats(1000, variant={"s": "bfq"}), baseline_variant={"s": "cfq"})
+def test_an_unknown_baseline_variant_becomes_a_note():
+    analysis = reported(repeats(1000, variant={"s": "bfq"}), baseline_variant={"s": "cfq"})
+    assert "No point has the report_baseline_variant s=cfq, so it is not used." in analysis.caveats

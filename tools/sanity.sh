@@ -10,7 +10,7 @@ ansible-galaxy collection install --no-deps --offline --force --collections-path
     { cat "$scratch/log"; exit 1; }
 mkdir -p "$copy/tests"
 cp "$root/galaxy.yml" "$copy"
-cp "$root/tests/config.yml" "$copy/tests"
+cp -r "$root/tests/config.yml" "$root/tests/sanity" "$copy/tests"
 cd "$copy"
 for name in "$@"; do
     set -- "$@" --test "$name"

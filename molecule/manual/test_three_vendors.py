@@ -23,7 +23,7 @@ def adapt(checkout, lab):
         checkout.write_hosts(f"{place}/hosts.yml", hosts, lab, {server: f"sut{number}", "load": "load1"})
 
 
-def test_from_three_loans_to_a_decision(checkout, new_lab):
+def test_from_three_loans_to_one_comparison(checkout, new_lab):
     copy, at_home, at_a_vendor, hand_back, compare, pack = checkout.blocks("docs/three-vendors.md")
     checkout.run(copy)
     adapt(checkout, new_lab(image="bare", servers=len(PLACES)))
@@ -34,7 +34,10 @@ def test_from_three_loans_to_a_decision(checkout, new_lab):
     checkout.run(compare + pack)
 
     results = checkout.folder / "results"
-    ranking = json.loads((results / "comparison/comparison.json").read_text())["decision"]["ranking"]
-    assert sorted(it["price"] for it in ranking) == [16900, 18400, 21300]
+    comparison = json.loads((results / "comparison/comparison.json").read_text())
+    assert (len(comparison["comparisons"]), comparison["differences"]) == (40, [])
+    assert "fewer than 5 repeats" in comparison["decision"]["recommendation"]
+    summary = (results / "comparison/summary.md").read_text()
+    assert all(price in summary for price in ("18,400", "16,900", "21,300"))
     (archive,) = results.glob("*.tar.gz")
     assert "vendor" not in archive.name

@@ -57,7 +57,7 @@ def recommendation(decision: Decision) -> str:
     if not ranking.eligible:
         return "No winner: no server was shown to meet every requirement."
     if not ranking.shares:
-        return f"No winner: no point is comparable on all servers ({_causes(ranking)[0]})."
+        return f"No winner: no point is comparable on all servers. The main cause: {_causes(ranking)[0]}."
     if not ranking.representative:
         return f"No winner: {words.share(ranking.left_out_share)} of the weight is not comparable on all servers."
     if len(ranking.eligible) == 1:
@@ -169,7 +169,7 @@ def _causes(ranking: Ranking) -> list[str]:
     shares: dict[str, float] = defaultdict(float)
     for it in ranking.left_out:
         shares[it.cause + (f" on {words.names(list(it.sides))}" if it.sides else "")] += it.share
-    return [f"{words.share(shares[it])} {it}" for it in sorted(shares, key=lambda it: -shares[it])]
+    return [f"{it} ({words.share(shares[it])} of the weight)" for it in sorted(shares, key=lambda it: -shares[it])]
 
 
 def variants_headline(variants: VariantRanking, named_host: bool) -> str:

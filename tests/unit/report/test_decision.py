@@ -128,7 +128,8 @@ def test_a_point_counts_only_if_it_is_comparable_on_all_sides(storage, cause):
     decision = decided(a=a, b=b, c=server(None, 130, 130) + storage)
     assert (decision["winner"], score(decision, "b")) == ("c", pytest.approx(1.1))
     assert [(it["cause"], it["share"]) for it in decision["left_out"]] == [(cause, pytest.approx(1 / 3))]
-    assert f"Left out of the score: 33% {cause}" in decision["caveats"][0]
+    assert decision["caveats"][0].startswith(f"Left out of the score: {cause}")
+    assert "(33% of the weight)" in decision["caveats"][0]
 
 
 def test_with_too_much_left_out_there_is_no_winner():

@@ -89,7 +89,7 @@ def test_a_point_is_held_once_trimming_cannot_set_its_held_repeats_aside(count, 
 def test_the_answer_says_what_to_add_and_the_exports_what_held(tmp_path):
     publication = report(write_run(tmp_path, repeats(120e3, host="a", **LINK) + repeats(120e3, host="b", **LINK)))
     answer = Page(publication.files["report.html"].decode()).text.partition("Case by case")[0]
-    assert "No winner: no point is comparable on all servers (100% held by the link)" in answer
+    assert "no point is comparable on all servers. The main cause: held by the link (100% of the weight)" in answer
     assert "Add a faster link" in answer
     assert "eth0 carried 98% of its speed" in answer
     (item,) = json.loads(publication.files["summary.json"])["comparisons"]

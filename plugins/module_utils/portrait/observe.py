@@ -40,7 +40,8 @@ def _read(probe: Probe, request: PortraitRequest) -> PortraitFile:
     homes = [STATE_DIR, *sorted({f"{path.rstrip('/')}/benchlab" for path in pools})]
     kernel_section = kernel.read(probe, {"tunables": ["queue.scheduler"], "open_files": True, "boot": True})
     nginx_section = nginx.read(probe, {"wanted": True, "homes": [f"{home}/nginx" for home in homes]})
-    assert nginx_section, "a service that is wanted has a section"
+    if not nginx_section:
+        raise AssertionError("a service that is wanted has a section")
     described = record.read(probe, {"tools": request["versions"]})
     return {
         "format": FORMAT,
@@ -93,5 +94,6 @@ def _mysql(probe: Probe, homes: list[str], variables: list[str]) -> MysqlSection
     section = mysql.read(
         probe, {"wanted": True, "homes": homes, "leftovers": [], "programs": programs, "variables": names}
     )
-    assert section, "a service that is wanted has a section"
+    if not section:
+        raise AssertionError("a service that is wanted has a section")
     return section

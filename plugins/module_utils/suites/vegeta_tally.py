@@ -138,7 +138,8 @@ def main() -> int:
     attack = subprocess.Popen(given.attack, stdout=subprocess.PIPE, env=settings)
     encode = [given.attack[0], "-cpus=1", "encode", "-to=csv"]
     encoder = subprocess.Popen(encode, stdin=attack.stdout, stdout=subprocess.PIPE, env=settings, encoding="latin-1")
-    assert attack.stdout and encoder.stdout
+    if not (attack.stdout and encoder.stdout):
+        raise AssertionError("both write to a pipe")
     attack.stdout.close()
     rate, workers = int(flags["-rate"]), int(flags["-max-workers"])
     result = tally(csv.reader(encoder.stdout), rate, workers, given.warmup, given.seconds, attack.terminate)

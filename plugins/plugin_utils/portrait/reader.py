@@ -17,7 +17,8 @@ def reader_text() -> str:
     reachable = Reachable.starting_at("portrait.program", "main")
     ordered = sorted(reachable.names, key=lambda name: (not name.startswith("portrait."), name))
     sources = {name: re.sub(r"\n{4,}", "\n\n\n", reachable.source(name)) for name in ordered}
-    assert not any(QUOTES in source for source in sources.values()), "these quotes would end a module's text"
+    if any(QUOTES in source for source in sources.values()):
+        raise AssertionError("these quotes would end a module's text")
     text = roledata.render(
         "capture",
         f"{READER}.j2",

@@ -28,7 +28,7 @@ def assert_release_is_named(then, today, variables):
     refused = today("verify", variables)
     said = " ".join(refused.output.split())
     assert refused.rc != 0
-    assert "more: this release changed the shipped experiment" in said
+    assert "more: this release changed the shipped experiment, or the quick length of a plan." in said
     assert "The cause is the release" in said
     assert "Remove each accidental difference" not in said
 
